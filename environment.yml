@@ -1,0 +1,44 @@
+# Everything that ./run needs. Versions are pinned here; there is no lock file.
+name: zipper
+channels:
+  - conda-forge
+dependencies:
+  # Build
+  - cxx-compiler
+  - cmake
+  - ninja
+  - ccache
+  - pkg-config
+  - openmpi=5.0.11
+  - hdf5=2.1=mpi_openmpi*
+  - libboost-mpi=1.86
+  - libboost-devel=1.86
+  - libarrow=24
+  - libarrow-compute=24
+  - libparquet=24
+  - cli11
+  - tomlplusplus
+  - simdjson
+  - nlohmann_json
+  - xxhash
+  - zstd
+  - lz4-c
+  - libcurl
+  - libiconv
+  - libutf8proc
+  - tzdata
+  - gtest
+  - gmock
+  - benchmark
+  - python=3.13
+  - python-duckdb
+  - polars
+  - pyarrow=24
+  - h5py
+  - pytest
+  - pytest-xdist
+  - matplotlib-base
+  - clang-tools
+  - shellcheck
+  - ruff
+  - mypy

@@ -1,0 +1,13 @@
+# One library for each folder. A folder may include only the folders that it links.
+function(zipper_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(zipper_${name} STATIC ${sources})
+  target_include_directories(zipper_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(zipper_${name} PUBLIC ${ARGN})
+endfunction()
+
+zipper_layer(base PkgConfig::utf8proc)
+
+zipper_layer(column zipper_base Arrow::arrow_shared PkgConfig::xxhash)
+
+zipper_layer(cluster zipper_column MPI::MPI_CXX Boost::mpi Boost::serialization)

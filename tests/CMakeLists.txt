@@ -1,0 +1,32 @@
+find_package(GTest REQUIRED)
+
+# One test program for each folder of src. With RANKS it runs under mpirun at 1, 2, 3 and 5 ranks.
+function(zipper_test folder)
+  cmake_parse_arguments(ARG "RANKS" "" "" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  add_executable(${folder}_test ${sources})
+  target_include_directories(${folder}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${folder}_test PRIVATE zipper_${folder} GTest::gmock ${ARG_UNPARSED_ARGUMENTS})
+  if(NOT ARG_RANKS)
+    target_link_libraries(${folder}_test PRIVATE GTest::gtest_main)
+    add_test(NAME ${folder} COMMAND ${folder}_test)
+    set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
+    return()
+  endif()
+  target_link_libraries(${folder}_test PRIVATE ranks_main)
+  foreach(ranks 1 2 3 5)
+    add_test(NAME ${folder}_on_${ranks}_ranks
+             COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} --oversubscribe --bind-to none $<TARGET_FILE:${folder}_test>)
+    set_tests_properties(${folder}_on_${ranks}_ranks PROPERTIES TIMEOUT 600 ENVIRONMENT "${one_host}")
+  endforeach()
+endfunction()
+
+set(one_host OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm
+             OMPI_MCA_mpi_yield_when_idle=1 UCX_MEM_EVENTS=no)
+
+add_library(ranks_main STATIC support/ranks.cpp)
+target_link_libraries(ranks_main PUBLIC zipper_cluster GTest::gtest)
+
+zipper_test(column)
+
+zipper_test(cluster RANKS)
