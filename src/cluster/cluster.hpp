@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@
 #include "cluster/meter.hpp"
 #include "column/buffer.hpp"
 #include "zipper/environment.hpp"
+#include "zipper/error.hpp"
 
 namespace boost::mpi {
 class communicator;
@@ -25,7 +27,7 @@ namespace zipper {
 /// Failure needs no code at the call sites. Inside `run`, any rank may throw at any time. Every collective
 /// call here starts with `agree`, where the other ranks meet the one that threw, and all leave `run` with the
 /// same `Error`. So no destructor may make a collective call, and code that catches an error around a
-/// collective call must do so with a nested `run`.
+/// collective call must do so with `attempt`.
 class Cluster {
  public:
   /// Collective.
@@ -53,6 +55,8 @@ class Cluster {
 
   /// Collective. Runs `body`; if it throws on any rank, throws the earliest error on all.
   void run(const std::function<void()>& body);
+  /// Collective. The same, but returns the error.
+  std::optional<Error> attempt(const std::function<void()>& body);
   /// Collective. Returns only if no rank has failed.
   void agree();
   /// For a destructor that holds a collective resource: `release` runs on all ranks once a failure is agreed.
@@ -85,14 +89,17 @@ class Cluster {
   std::vector<std::string> gather(std::string_view message);
   std::vector<std::string> all_gather(std::string_view message);
 
-  /// All-to-all: `bytes` holds `sizes[r]` bytes for each rank r in turn. Returns what each rank sent to this
-  /// one. Any size is safe: large messages go in several steps.
-  std::vector<Buffer> exchange(std::string_view bytes, std::span<const int64_t> sizes,
-                               int64_t step_bytes = int64_t{1} << 30);
+  /// All-to-all: `bytes`, under 2 GiB, holds `sizes[r]` bytes for each rank r in turn. Calls `receive` with the
+  /// messages for this rank that are not empty, in rank order, and in as many steps as it takes to hold no more
+  /// than `step_bytes` (or one message) at once.
+  void exchange(std::string_view bytes, std::span<const int64_t> sizes, int64_t step_bytes,
+                const std::function<void(std::vector<Buffer>)>& receive);
 
  private:
   struct Failure;
   void settle(const Failure* own);
+  std::vector<Buffer> exchange_step(std::string_view bytes, const std::vector<int>& send_counts,
+                                    const std::vector<int>& send_offsets, const std::vector<int>& receive_counts);
   void check(int status, std::string_view call) const;
   std::vector<int64_t> reduce(std::vector<int64_t> values, MPI_Op operation);
 

@@ -32,15 +32,6 @@ std::string RanksTest::write_file(const std::string& name, const std::string& co
   return path(name);
 }
 
-std::optional<Error> RanksTest::error_of(const std::function<void()>& body) {
-  try {
-    cluster.run(body);
-  } catch (const Error& error) {
-    return error;
-  }
-  return std::nullopt;
-}
-
 }  // namespace zipper
 
 int main(int argc, char** argv) {

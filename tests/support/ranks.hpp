@@ -21,7 +21,7 @@ class RanksTest : public testing::Test {
   /// Collective. Rank 0 writes the file; returns its path.
   std::string write_file(const std::string& name, const std::string& content);
   /// Collective. The error with which `body` ended, if any.
-  std::optional<Error> error_of(const std::function<void()>& body);
+  std::optional<Error> error_of(const std::function<void()>& body) { return cluster.attempt(body); }
 
   Cluster cluster;
   std::string directory;

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "cluster/cluster.hpp"
+#include "cluster/stripes.hpp"
+#include "column/sorted_run.hpp"
+
+namespace zipper {
+
+/// Sends rows to the ranks that own their hashes, and keeps what arrives as sorted runs: in memory up to a
+/// limit, then in scratch files. The order of rows that share a hash is not specified.
+class Shuffle {
+ public:
+  /// `budget_share` is the part of a rank's budget that it may fill.
+  Shuffle(Cluster& cluster, Stripes stripes, double budget_share = 0.5);
+
+  const Stripes& stripes() const { return stripes_; }
+
+  /// Collective: one round of the all-to-all. `rows` has hashes first, and may be empty or have no columns.
+  void add(const Chunk& rows);
+  /// The same for only the rows `order`, which are sorted by hash.
+  void add(const Chunk& rows, std::span<const Row> order);
+
+  /// Hands over this rank's rows.
+  std::vector<SortedRun> finish();
+
+ private:
+  void keep(std::vector<Chunk> pieces);
+  SortedRun spill(std::vector<SortedRun> runs);
+
+  Cluster& cluster_;
+  Stripes stripes_;
+  int64_t limit_bytes_;
+  ByteSink outgoing_;
+  std::vector<SortedRun> held_;
+  int64_t held_bytes_ = 0;
+  std::vector<std::vector<SortedRun>> spilled_;  // By how often their rows were spilled, less one.
+};
+
+/// Calls `visit` with slices that hold all of this rank's rows of `runs`, as `Slicer` does, and reports the
+/// progress. After each round of `stripes` every rank calls `end_round`, if there is one.
+void for_each_slice(Cluster& cluster, const Stripes& stripes, std::vector<SortedRun> runs,
+                    const std::function<void(const Chunk& slice)>& visit,
+                    const std::function<void()>& end_round = {});
+
+}  // namespace zipper
