@@ -91,7 +91,8 @@ std::string fold_name(std::string_view name) {
       out += ' ';
     } else {
       std::array<utf8proc_uint8_t, 4> lower{};
-      out.append(lower.begin(), lower.begin() + utf8proc_encode_char(utf8proc_tolower(code_point), lower.data()));
+      out.append(lower.begin(),
+                 lower.begin() + utf8proc_encode_char(utf8proc_tolower(code_point), lower.data()));
     }
   });
   return std::string(trim(out));

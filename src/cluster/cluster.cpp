@@ -157,7 +157,8 @@ std::vector<int64_t> Cluster::max(std::vector<int64_t> values) {
 std::vector<Cluster::Share> Cluster::shares(const std::vector<int64_t>& values) {
   const std::vector<int64_t> totals = sum(values);
   std::vector<int64_t> through = values;
-  check(MPI_Scan(MPI_IN_PLACE, through.data(), checked_count(std::ssize(values)), MPI_INT64_T, MPI_SUM, *world_),
+  check(MPI_Scan(MPI_IN_PLACE, through.data(), checked_count(std::ssize(values)), MPI_INT64_T, MPI_SUM,
+                 *world_),
         "MPI_Scan");
   std::vector<Share> result(values.size());
   for (size_t i = 0; i < values.size(); ++i) result[i] = {through[i] - values[i], totals[i]};
@@ -247,7 +248,8 @@ std::vector<Buffer> Cluster::exchange_step(std::string_view bytes, const std::ve
   const Buffer received = allocate(total_bytes);
   agree();
   check(MPI_Alltoallv(bytes.empty() ? "" : bytes.data(), send_counts.data(), send_offsets.data(), MPI_BYTE,
-                      received->mutable_data(), receive_counts.data(), receive_offsets.data(), MPI_BYTE, *world_),
+                      received->mutable_data(), receive_counts.data(), receive_offsets.data(), MPI_BYTE,
+                      *world_),
         "MPI_Alltoallv");
   std::vector<Buffer> messages;
   for (int from = 0; from < size_; ++from) {

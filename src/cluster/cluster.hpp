@@ -47,7 +47,9 @@ class Cluster {
   /// The size of the chunks that readers should make.
   int64_t chunk_bytes() const;
   /// Where to spill: `--scratch`, else the directory last given to `work_in`.
-  const std::string& scratch() const { return environment_.scratch.empty() ? workplace_ : environment_.scratch; }
+  const std::string& scratch() const {
+    return environment_.scratch.empty() ? workplace_ : environment_.scratch;
+  }
   void work_in(std::string directory) { workplace_ = std::move(directory); }
 
   /// Gives the user a hint or warning. Only rank 0's call has an effect.
@@ -89,9 +91,9 @@ class Cluster {
   std::vector<std::string> gather(std::string_view message);
   std::vector<std::string> all_gather(std::string_view message);
 
-  /// All-to-all: `bytes`, under 2 GiB, holds `sizes[r]` bytes for each rank r in turn. Calls `receive` with the
-  /// messages for this rank that are not empty, in rank order, and in as many steps as it takes to hold no more
-  /// than `step_bytes` (or one message) at once.
+  /// All-to-all: `bytes`, under 2 GiB, holds `sizes[r]` bytes for each rank r in turn. Calls `receive` with
+  /// the messages for this rank that are not empty, in rank order, and in as many steps as it takes to hold
+  /// no more than `step_bytes` (or one message) at once.
   void exchange(std::string_view bytes, std::span<const int64_t> sizes, int64_t step_bytes,
                 const std::function<void(std::vector<Buffer>)>& receive);
 
@@ -99,7 +101,8 @@ class Cluster {
   struct Failure;
   void settle(const Failure* own);
   std::vector<Buffer> exchange_step(std::string_view bytes, const std::vector<int>& send_counts,
-                                    const std::vector<int>& send_offsets, const std::vector<int>& receive_counts);
+                                    const std::vector<int>& send_offsets,
+                                    const std::vector<int>& receive_counts);
   void check(int status, std::string_view call) const;
   std::vector<int64_t> reduce(std::vector<int64_t> values, MPI_Op operation);
 

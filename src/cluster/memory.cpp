@@ -49,12 +49,14 @@ int64_t least_limit_along(fs::path directory, const fs::path& group, const char*
 int64_t cgroup_bytes(const fs::path& root) {
   int64_t least = kUnlimited;
   std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string id, controllers, group;
-       std::getline(groups, id, ':') && std::getline(groups, controllers, ':') && std::getline(groups, group);) {
+  for (std::string id, controllers, group; std::getline(groups, id, ':') &&
+                                           std::getline(groups, controllers, ':') &&
+                                           std::getline(groups, group);) {
     if (controllers.empty()) {
       least = std::min(least, least_limit_along(root / "sys/fs/cgroup", group, "memory.max"));
     } else if (controllers == "memory") {
-      least = std::min(least, least_limit_along(root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
+      least =
+          std::min(least, least_limit_along(root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
     }
   }
   return least;

@@ -35,7 +35,8 @@ void Shuffle::add(const Chunk& rows, std::span<const Row> order) {
   const std::span<const Hash> hashes = order.empty() ? std::span<const Hash>() : hashes_of(rows);
   for (auto begin = order.begin(); begin != order.end();) {
     const HashRange stripe = stripes_.stripe_of(hashes[*begin]);
-    const auto end = std::partition_point(begin, order.end(), [&](Row row) { return hashes[row] <= stripe.last; });
+    const auto end =
+        std::partition_point(begin, order.end(), [&](Row row) { return hashes[row] <= stripe.last; });
     Rows& owned = by_owner[stripes_.owner_of(stripe.first)];
     owned.insert(owned.end(), begin, end);
     begin = end;
@@ -57,11 +58,12 @@ void Shuffle::add(const Chunk& rows, std::span<const Row> order) {
       sizes[rank] = static_cast<int64_t>(outgoing_.size() - before);
     }
   }
-  cluster_.exchange(outgoing_.view(), sizes, cluster_.chunk_bytes() * 3, [&](const std::vector<Buffer>& messages) {
-    std::vector<Chunk> pieces = std::exchange(own, {});
-    for (const Buffer& message : messages) pieces.push_back(deserialize(message));
-    keep(std::move(pieces));
-  });
+  cluster_.exchange(outgoing_.view(), sizes, cluster_.chunk_bytes() * 3,
+                    [&](const std::vector<Buffer>& messages) {
+                      std::vector<Chunk> pieces = std::exchange(own, {});
+                      for (const Buffer& message : messages) pieces.push_back(deserialize(message));
+                      keep(std::move(pieces));
+                    });
 }
 
 void Shuffle::keep(std::vector<Chunk> pieces) {
@@ -99,7 +101,8 @@ SortedRun Shuffle::spill(std::vector<SortedRun> runs) {
     for (size_t begin = 0; begin < rows.size(); begin += block_rows) {
       const Chunk block = rows.slice(begin, std::min(block_rows, rows.size() - begin));
       serialize(block, bytes);
-      blocks.push_back({{hashes_of(block).front(), hashes_of(block).back()}, static_cast<int64_t>(block.byte_size())});
+      blocks.push_back(
+          {{hashes_of(block).front(), hashes_of(block).back()}, static_cast<int64_t>(block.byte_size())});
       offsets.push_back(start + static_cast<int64_t>(bytes.size()));
     }
     file->write_at(start, bytes.view());
@@ -132,7 +135,8 @@ void for_each_slice(Cluster& cluster, const Stripes& stripes, std::vector<Sorted
         visit(slice);
         const auto rows = static_cast<int64_t>(slice.size());
         cluster.meter().rows_owned += rows;
-        cluster.meter().progress((static_cast<double>(round) + done) / static_cast<double>(stripes.rounds()), rows);
+        cluster.meter().progress((static_cast<double>(round) + done) / static_cast<double>(stripes.rounds()),
+                                 rows);
       });
     }
     if (end_round) end_round();

@@ -9,8 +9,9 @@
 
 namespace zipper {
 
-/// Which rank owns which hashes. The hashes are cut into equal stripes that are dealt to the ranks in turn, one
-/// a round. Output that is written round by round and rank by rank is then in hash order at any rank count.
+/// Which rank owns which hashes. The hashes are cut into equal stripes that are dealt to the ranks in turn,
+/// one a round. Output that is written round by round and rank by rank is then in hash order at any rank
+/// count.
 class Stripes {
  public:
   /// One stripe for each rank.

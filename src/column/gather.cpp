@@ -76,7 +76,8 @@ Column take_text(const Column& column, std::span<const Row> rows) {
   Buffer values = allocate_text(bytes);
   char* __restrict to = mutable_data<char>(values);
   const char* from = column.bytes();
-  for (size_t i = 0; i < rows.size(); ++i) copy_with_slack(to + out[i], from + in[rows[i]], out[i + 1] - out[i]);
+  for (size_t i = 0; i < rows.size(); ++i)
+    copy_with_slack(to + out[i], from + in[rows[i]], out[i + 1] - out[i]);
   return {column.type(), rows.size(), take_validity(column, rows), std::move(values), std::move(offsets)};
 }
 

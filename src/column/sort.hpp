@@ -26,7 +26,8 @@ struct Groups {
   }
 };
 
-/// Groups a chunk whose first column holds the hashes of the columns `key`. Keys that share a hash stay apart.
+/// Groups a chunk whose first column holds the hashes of the columns `key`. Keys that share a hash stay
+/// apart.
 Groups group_by_key(const Chunk& chunk, std::span<const size_t> key);
 
 /// A stable sort that is quick on the few rows that most keys have.

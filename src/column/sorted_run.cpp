@@ -25,7 +25,8 @@ int64_t SortedRun::bytes_in(HashRange range) const {
   auto block = std::partition_point(blocks_.begin() + next_block_, blocks_.end(),
                                     [&](const Block& other) { return other.hashes.last < range.first; });
   for (; block != blocks_.end() && block->hashes.first <= range.last; ++block) {
-    const HashRange both{std::max(range.first, block->hashes.first), std::min(range.last, block->hashes.last)};
+    const HashRange both{std::max(range.first, block->hashes.first),
+                         std::min(range.last, block->hashes.last)};
     bytes += static_cast<int64_t>(block->bytes * (width_of(both) / width_of(block->hashes)));
   }
   return bytes;

@@ -12,8 +12,8 @@
 
 namespace zipper {
 
-/// Rows in rising order of hash, in blocks that are loaded when they are reached and dropped when passed. Each
-/// call must ask for higher hashes than the last `read`.
+/// Rows in rising order of hash, in blocks that are loaded when they are reached and dropped when passed.
+/// Each call must ask for higher hashes than the last `read`.
 class SortedRun {
  public:
   struct Block {
@@ -44,9 +44,9 @@ class Slicer {
  public:
   Slicer(std::vector<SortedRun> runs, int64_t slice_bytes);
 
-  /// Calls `visit` with the rows in `range`, in slices of rising hashes. A slice holds every row of each of its
-  /// hashes, in the order of the runs. `done` is the share of the range that it completes. Ranges must rise
-  /// from call to call.
+  /// Calls `visit` with the rows in `range`, in slices of rising hashes. A slice holds every row of each of
+  /// its hashes, in the order of the runs. `done` is the share of the range that it completes. Ranges must
+  /// rise from call to call.
   void for_each(HashRange range, const std::function<void(const Chunk& slice, double done)>& visit);
 
  private:

@@ -24,7 +24,8 @@ TEST_F(ClusterTest, OneRanksErrorReachesRanksThatAreInOtherCalls) {
 }
 
 TEST_F(ClusterTest, TheEarliestInputErrorWins) {
-  const auto error = error_of([&] { throw InputError(100 - cluster.rank(), std::to_string(cluster.rank())); });
+  const auto error =
+      error_of([&] { throw InputError(100 - cluster.rank(), std::to_string(cluster.rank())); });
   EXPECT_EQ(error->what(), std::to_string(cluster.size() - 1));
 }
 
@@ -43,7 +44,8 @@ TEST_F(ClusterTest, ControlMessages) {
   EXPECT_EQ(total, cluster.size() * (cluster.size() + 1) / 2);
   EXPECT_EQ(cluster.min(-cluster.rank()), 1 - cluster.size());
   EXPECT_EQ(cluster.from_root([] { return std::string("a\0b", 3); }), std::string("a\0b", 3));
-  EXPECT_EQ(cluster.all_gather(std::string(cluster.rank(), 'x')).back(), std::string(cluster.size() - 1, 'x'));
+  EXPECT_EQ(cluster.all_gather(std::string(cluster.rank(), 'x')).back(),
+            std::string(cluster.size() - 1, 'x'));
 }
 
 TEST_F(ClusterTest, AReceiverTakesNoMoreThanItsStepAtOnce) {

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "column/compare.hpp"
+#include "column/gather.hpp"
 #include "support/columns.hpp"
 
 namespace zipper {
@@ -43,7 +44,8 @@ TEST(Hash, IgnoresIntegerWidthAndSeparatesCompositeKeys) {
 TEST(Hash, IsTheOneThatTablesAreStoredBy) {
   // The first output of SplitMix64 seeded with 0, and XXH3 of no bytes, from their reference code.
   EXPECT_EQ(values_of<Hash>(hash_keys({{int_column({0})}}))[0], 0xe220a8397b1dcdaf);
-  EXPECT_EQ(values_of<Hash>(hash_keys({{text_column({""})}}))[0], mix(0x9e3779b97f4a7c15 + 0x2d06800538d394c2));
+  EXPECT_EQ(values_of<Hash>(hash_keys({{text_column({""})}}))[0],
+            mix(0x9e3779b97f4a7c15 + 0x2d06800538d394c2));
 }
 
 TEST(Compare, TellsNullFromEmptyAndFromZero) {
