@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace zipper {
 
@@ -17,8 +18,16 @@ class Zone {
   int64_t to_utc(int64_t local_micros) const;
 
  private:
+  /// A stretch of UTC with one offset.
+  struct Period {
+    int64_t begin;
+    int64_t end;
+    int64_t offset;
+  };
+  const Period& period_at(int64_t utc_micros) const;
+
   const std::chrono::time_zone* zone_ = nullptr;  // Null for a fixed offset.
-  mutable std::chrono::sys_info period_;          // The one last used.
+  mutable std::vector<Period> periods_;           // Those met so far, in order.
 };
 
 }  // namespace zipper
