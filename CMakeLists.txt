@@ -18,6 +18,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
 
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
+add_subdirectory(src/cli)
 if(ZIPPER_TESTS)
   enable_testing()
   add_subdirectory(tests)
