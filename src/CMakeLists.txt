@@ -11,3 +11,5 @@ zipper_layer(base PkgConfig::utf8proc)
 zipper_layer(column zipper_base Arrow::arrow_shared PkgConfig::xxhash)
 
 zipper_layer(cluster zipper_column MPI::MPI_CXX Boost::mpi Boost::serialization)
+
+zipper_layer(hdf5 zipper_cluster HDF5::HDF5)
