@@ -3,6 +3,8 @@
 import pytest
 from runner import BINARY, ROOT, Zipper
 
+pytest.register_assert_rewrite("scenario", "faults")
+
 
 @pytest.fixture
 def zipper(tmp_path):
