@@ -9,6 +9,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS mpi serialization)
 find_package(Arrow REQUIRED)
 find_package(Parquet REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 find_package(PkgConfig REQUIRED)

@@ -13,3 +13,5 @@ zipper_layer(column zipper_base Arrow::arrow_shared PkgConfig::xxhash)
 zipper_layer(cluster zipper_column MPI::MPI_CXX Boost::mpi Boost::serialization)
 
 zipper_layer(hdf5 zipper_cluster HDF5::HDF5)
+
+zipper_layer(formats zipper_hdf5 Parquet::parquet_shared simdjson::simdjson Iconv::Iconv)

@@ -30,3 +30,5 @@ target_link_libraries(ranks_main PUBLIC zipper_cluster GTest::gtest)
 zipper_test(column)
 
 zipper_test(cluster RANKS)
+
+zipper_test(formats RANKS)

@@ -23,7 +23,8 @@ std::optional<int64_t> wall_clock(std::string_view text, const ValueRules& rules
 }
 
 std::optional<Day> whole_day(std::optional<int64_t> micros) {
-  return micros && *micros % kMicrosPerDay == 0 ? std::optional(day_of_micros(*micros)) : std::nullopt;
+  if (!micros || *micros % kMicrosPerDay != 0 || *micros > kOpenDay * kMicrosPerDay) return std::nullopt;
+  return day_of_micros(*micros);
 }
 
 std::optional<int32_t> narrowed(std::optional<int64_t> value) {
@@ -41,8 +42,9 @@ std::string explain_bad_time(std::string_view text, Type type, const ValueRules&
   if (const auto time = parse_time(text, rules.date_order)) {
     if (time->offset_seconds && !rules.zone)
       return "has an offset from UTC; name the table's zone with --timezone";
-    return retype(wall_clock(text, rules) ? "has a time of day, which a date would lose"
-                                          : "falls outside the years 1 to 9999 in the table's zone");
+    const auto micros = wall_clock(text, rules);
+    return retype(micros && day_of_micros(*micros) <= kOpenDay ? "has a time of day, which a date would lose"
+                                                               : "falls outside the years 1 to 9999");
   }
   if (parse_time(text, DateOrder::dmy) || parse_time(text, DateOrder::mdy)) {
     return rules.date_order == DateOrder::ymd

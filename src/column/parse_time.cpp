@@ -38,9 +38,10 @@ struct Cursor {
 
 std::optional<Day> make_day(int year, int month, int day) {
   if (year < 1 || month < 1 || day < 1) return std::nullopt;
-  const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
+  // The calendar repeats every 400 years, and the library's years end at 32767.
+  const std::chrono::year_month_day date = std::chrono::year(year % 400) / month / day;
   if (!date.ok()) return std::nullopt;
-  return static_cast<Day>(std::chrono::sys_days(date).time_since_epoch().count());
+  return static_cast<Day>(std::chrono::sys_days(date).time_since_epoch().count()) + year / 400 * 146'097;
 }
 
 std::optional<Day> take_day(Cursor& in, DateOrder order) {
@@ -49,9 +50,9 @@ std::optional<Day> take_day(Cursor& in, DateOrder order) {
     const std::array parts = {in.number(4, 4), in.number(2, 2), in.number(2, 2)};
     return make_day(parts[0], parts[1], parts[2]);
   }
-  const bool year_first = digits == 4;
+  const bool year_first = digits == 4 || (digits > 4 && digits <= 6 && !in.rest.starts_with('0'));
   if (!year_first && (digits > 2 || order == DateOrder::ymd)) return std::nullopt;
-  const int first = in.number(1, 4);
+  const int first = in.number(1, 6);
   if (year_first && in.take("年")) {
     const int month = in.number(1, 2);
     const int day = in.take("月") ? in.number(1, 2) : -1;
@@ -126,7 +127,9 @@ std::optional<int32_t> parse_offset(std::string_view text) {
 std::optional<WrittenTime> parse_time(std::string_view text, DateOrder order) {
   Cursor in{trim(text)};
   const auto day = take_day(in, order);
-  if (!day) return std::nullopt;
+  // A timestamp from a typed file may lie past 9999, and must read back. In a bare date that is a typing
+  // error.
+  if (!day || *day > (in.rest.empty() ? kOpenDay : INT64_MAX / kMicrosPerDay - 2)) return std::nullopt;
   WrittenTime time{.micros = *day * kMicrosPerDay};
   if (in.rest.empty()) return time;
   if (!in.take_spaces() && !in.take("T")) in.take("t");
@@ -141,7 +144,10 @@ std::optional<WrittenTime> parse_time(std::string_view text, DateOrder order) {
 
 std::optional<Day> parse_date(std::string_view text, DateOrder order) {
   const auto time = parse_time(text, order);
-  if (!time || time->offset_seconds || time->micros % kMicrosPerDay != 0) return std::nullopt;
+  if (!time || time->offset_seconds || time->micros % kMicrosPerDay != 0 ||
+      time->micros > kOpenDay * kMicrosPerDay) {
+    return std::nullopt;
+  }
   return day_of_micros(time->micros);
 }
 

@@ -27,6 +27,21 @@ struct InputColumn {
   bool from_path = false;    ///< From a `NAME=VALUE` directory, not from the files.
 };
 
+/// Whole lines of a text file: the bytes from `begin` up to `end`.
+struct FileRange {
+  std::string path;
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+/// The data files at or under `paths`, whole and in a fixed order. Any one rank may call it. A path that does
+/// not exist is refused.
+std::vector<FileRange> list_files(const Names& paths);
+
+/// For a file that is still growing: `range` cut back to its last complete line, and so perhaps empty. A file
+/// that cannot be read in parts (typed, compressed or not in UTF-8) stays whole. Any one rank may call it.
+FileRange complete_lines(FileRange range, const InputOptions& options);
+
 /// What the command knows that a reader may need.
 struct InputContext {
   Names table_columns;    ///< In order. They name a `hive` file's columns when `--names` does not.
@@ -35,6 +50,16 @@ struct InputContext {
   std::string timezone;
   std::string option_prefix;  ///< `old-` where the options in messages are spelled `--old-format` and so on.
   bool allow_rejects = true;
+  /// Other columns that options name. JSON is searched to its end for these, the key and the table's columns,
+  /// so that `columns` has them even if the first records do not.
+  Names named_columns;
+  /// If given, the only columns of JSON, in this order, whether or not any record has them. A dot steps into
+  /// a nested object: `page.page_id`. A member that other paths step into reads as `{}`, which tells that it
+  /// is there.
+  Names json_paths;
+  /// If given, these are read in place of `InputOptions::paths`. A header is still taken from the file's
+  /// start, and lines are counted from there. The same on every rank.
+  std::vector<FileRange> ranges;
 };
 
 /// A column to read. The same column may be wanted twice.
@@ -68,6 +93,8 @@ class Input {
   virtual const ValueRules& rules() const = 0;
   /// The first file, for messages about the input as a whole.
   virtual std::string name() const = 0;
+  /// The spelling of an open end that the first file records, as typed files from zipper do; else empty.
+  virtual std::string open_end() const = 0;
 
   /// Collective. Starts reading this rank's share, from its beginning if called again.
   virtual void start(std::vector<Wanted> wanted) = 0;

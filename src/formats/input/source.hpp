@@ -22,9 +22,11 @@ struct SourceRequest {
   /// Indexes into `Source::columns`: rising, distinct, readable, and at least one.
   std::vector<size_t> columns;
   int64_t chunk_bytes = 0;
-  /// For a value that zipper's type cannot hold, with the file's row and column, from 0. `problem` continues a
-  /// sentence that began with the quoted value. It throws, or else `Input` drops the row, whatever it holds.
-  std::function<void(int64_t row, size_t column, const std::string& value, const std::string& problem)> refuse;
+  /// For a value that zipper's type cannot hold, with the file's row and column, from 0. `problem` continues
+  /// a sentence that began with the quoted value. It throws, or else `Input` drops the row, whatever it
+  /// holds.
+  std::function<void(int64_t row, size_t column, const std::string& value, const std::string& problem)>
+      refuse;
 };
 
 /// Consecutive rows of a file.
@@ -41,6 +43,8 @@ class Source {
   /// With the file's own names. Each has a `type`, or is `unreadable`.
   virtual const std::vector<InputColumn>& columns() const = 0;
   virtual int64_t row_count() const = 0;
+  /// The spelling of an open end that the file records; else empty.
+  virtual std::string open_end() const { return {}; }
 
   /// Called at most once.
   virtual void start(SourceRequest request) = 0;

@@ -1,0 +1,152 @@
+#include "formats/input/rejects.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/fail.hpp"
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "formats/input/field_index.hpp"
+#include "formats/input/packing.hpp"
+#include "formats/input/text_window.hpp"
+
+namespace zipper {
+namespace {
+
+constexpr int64_t kDefaultMaxRejects = 1000;
+constexpr size_t kStepBytes = 256 << 10;
+
+/// Walks once through a file to rising places, counting lines.
+class LineWalker {
+ public:
+  explicit LineWalker(const InputFile& file) : layout_(*file.layout) {
+    if (!is_typed(layout_.format)) window_.emplace(file.path, layout_.coding, 0, file.end);
+  }
+
+  /// Moves to the start of the line that holds `place`, and returns its number; of a typed file, the row's.
+  int64_t move_to(int64_t place) {
+    if (!window_) return place + 1;
+    for (size_t bytes = kStepBytes;;) {
+      window_->fill(bytes);
+      const std::string_view before = window_->text().substr(0, place - window_->place());
+      const bool arrived = window_->is_last() || std::ssize(before) == place - window_->place();
+      const size_t passed = before.rfind(layout_.dialect.newline) + 1;
+      line_ += std::ranges::count(before, layout_.dialect.newline);
+      window_->drop(passed);
+      if (arrived) return line_;
+      if (passed == 0) bytes *= 2;
+    }
+  }
+
+  /// The record that starts at this line.
+  std::string_view record() {
+    if (!window_) return {};
+    for (size_t bytes = 256;; bytes *= 2) {
+      window_->fill(bytes);
+      window_->end_line(layout_.dialect.newline);
+      const std::string_view text = window_->text().substr(0, bytes);
+      index_.scan(text, layout_.dialect);
+      if (index_.records() > 0) return index_.record(0);
+      if (text.size() < bytes) return trim(text);
+    }
+  }
+
+ private:
+  const Layout& layout_;
+  std::optional<TextWindow> window_;
+  FieldIndex index_;
+  int64_t line_ = 1;
+};
+
+/// With an apostrophe before what a spreadsheet would run as a formula.
+std::string csv_field(std::string_view text) {
+  std::string field = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
+  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+  return text.empty() ? "" : field + '"';
+}
+
+}  // namespace
+
+std::string locate_origin(const Catalog& catalog, Origin origin) {
+  const InputFile& file = catalog.files().at(file_of(origin));
+  return std::format("{}, {} {}", printable(file.path), is_typed(file.layout->format) ? "row" : "line",
+                     LineWalker(file).move_to(place_of(origin)));
+}
+
+int64_t Rejects::limit() const { return settings_.options.max_rejects.value_or(kDefaultMaxRejects); }
+
+std::string Rejects::describe(const Flaw& flaw) const {
+  return std::format("{}{}{}: {}", locate_origin(catalog_, flaw.origin),
+                     flaw.column.empty() ? "" : ", column ", printable(flaw.column),
+                     settings_.respell(flaw.problem));
+}
+
+void Rejects::refuse_too_many(const Flaw& first) const {
+  throw InputError(first.origin, std::format("more rows are bad than the {} that {} allows, such as {}",
+                                             limit(), settings_.respell("--max-rejects"), describe(first)));
+}
+
+void Rejects::add(Flaw flaw) {
+  if (flaw.fatal || settings_.options.rejects.empty()) throw InputError(flaw.origin, describe(flaw));
+  flaws_.try_emplace(flaw.origin, std::move(flaw));
+  if (std::ssize(flaws_) > limit()) refuse_too_many(flaws_.begin()->second);
+}
+
+std::vector<Origin> Rejects::add_all(std::vector<Flaw> flaws) {
+  std::ranges::stable_sort(flaws, {}, &Flaw::origin);
+  std::vector<Origin> origins;
+  for (Flaw& flaw : flaws) {
+    origins.push_back(flaw.origin);
+    add(std::move(flaw));
+  }
+  return origins;
+}
+
+int64_t Rejects::finish(Cluster& cluster) {
+  if (settings_.options.rejects.empty()) return 0;
+  const int64_t count = cluster.sum(std::ssize(flaws_));
+  if (count > limit() && !flaws_.empty()) refuse_too_many(flaws_.begin()->second);
+  Packer out;
+  for (const auto& [origin, flaw] : flaws_) out.number(origin).text(flaw.column).text(flaw.problem);
+  std::vector<Flaw> all;
+  for (const std::string& message : cluster.gather(out.bytes)) {
+    for (Unpacker in{message}; !in.rest.empty();) all.push_back({in.number(), in.text(), in.text()});
+  }
+  std::ranges::stable_sort(all, {}, &Flaw::origin);
+  cluster.on_root([&] { write(all); });
+  return count;
+}
+
+void Rejects::write(const std::vector<Flaw>& flaws) const {
+  const std::string& path = settings_.options.rejects;
+  make_directories(parent_of(path));
+  const std::string temporary = std::format("{}.{}.tmp", path, random_token());
+  File out(temporary, O_WRONLY | O_CREAT | O_EXCL);
+  try {
+    std::string text = "file,line,column,problem,record\n";
+    int64_t written = 0;
+    std::optional<LineWalker> walker;
+    for (const Flaw& flaw : flaws) {
+      const InputFile& file = catalog_.files()[file_of(flaw.origin)];
+      if (!walker || file_of((&flaw - 1)->origin) != file_of(flaw.origin)) walker.emplace(file);
+      const int64_t line = walker->move_to(place_of(flaw.origin));
+      text += std::format("{},{},{},{},{}\n", csv_field(file.path), line, csv_field(flaw.column),
+                          csv_field(settings_.respell(flaw.problem)), csv_field(walker->record()));
+      if (text.size() < kStepBytes) continue;
+      out.write_at(std::exchange(written, written + std::ssize(text)), text);
+      text.clear();
+    }
+    out.write_at(written, text);
+    out.sync();
+    out.close();
+    rename_durably(temporary, path);
+  } catch (...) {
+    ::unlink(temporary.c_str());
+    throw;
+  }
+}
+
+}  // namespace zipper
