@@ -24,29 +24,33 @@ namespace fs = std::filesystem;
 
 /// Ranks on one host need no fabric, and probing for them takes over a second. The user's own settings win.
 void skip_probing() {
-  constexpr std::array<std::array<const char*, 2>, 9> kSettings = {{
+  constexpr std::array<std::array<const char*, 2>, 7> kSettings = {{
       {"OMPI_MCA_pml", "ob1"},
       {"OMPI_MCA_btl", "self,sm"},
       {"OMPI_MCA_mpi_yield_when_idle", "1"},
       {"UCX_MEM_EVENTS", "no"},
-      {"OMPI_MCA_coll", "^ucc,hcoll,han,adapt"},
       {"OMPI_MCA_osc", "sm"},
-      {"OMPI_MCA_accelerator", "null"},
       {"HWLOC_COMPONENTS", "-pci,-opencl,-linuxio,-cuda,-nvml"},
       {"PMIX_MCA_gds", "hash"},
   }};
   for (const auto& [name, value] : kSettings) setenv(name, value, 0);
 }
 
+/// The directory with the rank program, and a link to the mpirun of the MPI that it was built with.
+fs::path helpers_directory() {
+  return (fs::read_symlink("/proc/self/exe").parent_path() / ZIPPER_HELPERS).lexically_normal();
+}
+
 Names rank_command(const Request& request) {
-  const fs::path own_directory = fs::read_symlink("/proc/self/exe").parent_path();
   Names words = to_arguments(request);
-  words.insert(words.begin(), (own_directory / ZIPPER_RANK_PROGRAM).lexically_normal());
+  words.insert(words.begin(), helpers_directory() / "zipper-rank");
   return words;
 }
 
 Names mpirun_command(const Request& request, const Placement& placement) {
-  Names words = {ZIPPER_MPIRUN, "--oversubscribe", "--bind-to", "none", "--stdin", "none"};
+  // mpirun finds its own parts by the path that it is started under.
+  const fs::path mpirun = helpers_directory() / fs::read_symlink(helpers_directory() / "mpirun");
+  Names words = {mpirun, "--oversubscribe", "--bind-to", "none", "--stdin", "none"};
   if (geteuid() == 0) words.emplace_back("--allow-run-as-root");
   if (placement.ranks) words.insert(words.end(), {"-n", std::to_string(*placement.ranks)});
   if (!placement.in_allocation) words.insert(words.end(), {"--host", "localhost"});
@@ -107,10 +111,6 @@ int supervise(Request request, const Placement& placement) {
   const pid_t mpirun = start_mpirun(mpirun_command(request, placement), transcript);
   const std::optional<int> reported = link.serve_until(mpirun_ended);
 
-  if (reported == 128 + SIGPIPE) {
-    std::signal(SIGPIPE, SIG_DFL);
-    raise(SIGPIPE);
-  }
   int status = 0;
   waitpid(mpirun, &status, 0);
   if (reported) return *reported;

@@ -3,7 +3,6 @@
 #include <arrow/config.h>
 #include <hdf5.h>
 #include <mpi.h>
-#include <unistd.h>
 
 #include <array>
 #include <csignal>
@@ -74,11 +73,6 @@ Exit serve(const Request& request, int rank, int size, Console& console) {
   }
 }
 
-void leave_on_closed_pipe(int) {
-  report_to_launcher(128 + SIGPIPE);
-  _exit(128 + SIGPIPE);
-}
-
 int run_rank(const Request& request) {
   const bool is_attached = !request.link_name.empty() && attach_to_launcher(request.link_name);
   int threading = 0, rank = 0, size = 0;
@@ -86,7 +80,6 @@ int run_rank(const Request& request) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   const bool reports = is_attached && rank == 0;
-  if (reports) std::signal(SIGPIPE, leave_on_closed_pipe);
 
   Console console(request.error_is_terminal);
   const Exit code = serve(request, rank, size, console);
@@ -104,7 +97,8 @@ int run_rank(const Request& request) {
 
 int main(int argc, char** argv) {
   using namespace zipper;
-  // A file size limit then fails the write, with a message, as a full disk does.
+  // A closed pipe or a file size limit then fails the write, and the ranks leave together.
+  std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     cli::Request request = cli::from_arguments({argv + 1, argv + argc});

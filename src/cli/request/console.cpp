@@ -112,7 +112,7 @@ void Console::put(std::string_view text) {
 void print_result(std::string_view text) {
   const std::string line = as_line(text);
   if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size() || std::fflush(stdout) != 0) {
-    fail_errno("write", "standard output");
+    if (errno != EPIPE) fail_errno("write", "standard output");
   }
 }
 

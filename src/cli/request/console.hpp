@@ -37,7 +37,7 @@ class Console {
   Clock::time_point next_shown_;
 };
 
-/// Writes `text` and a final newline to standard output. Throws `Exit::system`.
+/// Writes `text` and a final newline to standard output. Throws `Exit::system`, but not for a closed pipe.
 void print_result(std::string_view text);
 
 }  // namespace zipper::cli

@@ -68,7 +68,7 @@ class Form {
   std::vector<Option>& options() { return options_; }
   const Option* find(std::string_view name) const;
 
-  /// Rows go to standard output while this field is empty.
+  /// Rows go to standard output while this field is empty or `-`.
   const std::string* rows_path = nullptr;
   /// Roughly the bytes of text that the command will handle, once its fields are set. Unset for a command
   /// that gains nothing from a second rank.

@@ -16,7 +16,9 @@ struct Invocation {
 
   /// Sets the fields. Throws `Exit::usage` for a bad value or a missing required option.
   void fill(const Settings& settings);
-  bool prints_rows() const { return form.rows_path != nullptr && form.rows_path->empty(); }
+  bool prints_rows() const {
+    return form.rows_path != nullptr && (form.rows_path->empty() || *form.rows_path == "-");
+  }
 
   const Entry& entry;
   Command command;

@@ -27,7 +27,7 @@ class LinkServer {
 /// The rank's end: takes over the launcher's streams. False where the launcher is not on this host.
 bool attach_to_launcher(const std::string& name);
 
-/// For one attached rank. Safe in a signal handler.
+/// For one attached rank.
 void report_to_launcher(int exit_code);
 
 }  // namespace zipper::cli
