@@ -1,0 +1,1 @@
+"""Times whole zipper commands beside their peers. Run it with `./run bench`."""
