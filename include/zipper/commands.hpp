@@ -135,6 +135,17 @@ struct Vacuum {
   bool dry_run = false;
 };
 
+/// Writes seeded, made-up rows.
+struct Generate {
+  std::string kind;
+  int64_t users = 100'000;
+  std::optional<int64_t> day;
+  double changed = 0.01;
+  int64_t seed = 1;
+  std::string open_end;
+  OutputOptions output;
+};
+
 using Command = std::variant<Init, Merge, Rewrite, Import, Export, History, Info, Log, Check, Rollback,
                              Restore, Alter, Erase, Compact, Vacuum>;
 
