@@ -32,3 +32,4 @@ zipper_test(column)
 zipper_test(cluster RANKS)
 
 zipper_test(formats RANKS)
+target_compile_definitions(formats_test PRIVATE ZIPPER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -121,7 +121,7 @@ TEST_F(CsvInput, ReadsRandomTablesBack) {
 }
 
 TEST_F(CsvInput, GivesTheValuesOfCsvSpectrum) {
-  const auto data = std::filesystem::path(__FILE__).parent_path() / "../../../shared/data/csv-spectrum";
+  const auto data = std::filesystem::path(ZIPPER_SOURCE_DIR) / "../shared/data/csv-spectrum";
   if (!std::filesystem::exists(data)) GTEST_SKIP() << "csv-spectrum is absent";
   std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(data), {});
   std::ranges::sort(files);

@@ -1,0 +1,6 @@
+# libFuzzer programs, built with -DZIPPER_FUZZ=ON and Clang. docs/input.md says how to run them.
+foreach(name values delimited json)
+  add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  target_link_libraries(${name}_fuzzer PRIVATE zipper_formats)
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+endforeach()
