@@ -233,4 +233,20 @@ Column to_text(const Column& column) {
   }
 }
 
+Column end_dates_to_text(const Column& dates, std::string_view open_end) {
+  if (open_end != "null") {
+    const Buffer padded = copy_to_buffer(open_end);
+    return spell_values<Day>(dates, 14 + open_end.size(), [&](char* out, Day day) {
+      if (day != kOpenDay) return put_date(out, day);
+      copy_with_slack(out, padded->data_as<char>(), open_end.size());
+      return out + open_end.size();
+    });
+  }
+  const std::span<const Day> days = dates.values<Day>();
+  std::vector<uint8_t> valid(days.size());
+  unpack_validity(dates, 0, days.size(), valid.data());
+  for (size_t row = 0; row < days.size(); ++row) valid[row] &= days[row] != kOpenDay ? 1 : 0;
+  return to_text(Column(Kind::date, days.size(), pack_validity(valid), copy_to_buffer(dates.raw(0, days.size()))));
+}
+
 }  // namespace zipper

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cluster/cluster.hpp"
 #include "column/column.hpp"
@@ -21,10 +22,13 @@ struct OutputLayout {
   std::string open_end = "9999-12-31";
   /// A rough size of all rows in memory, for planning only.
   int64_t expected_bytes = 0;
+  /// The key's columns, to have a terminal draw each key's timeline and mark what changed from the row above.
+  std::vector<size_t> timeline_key_columns;
 };
 
 /// Ranks append rows in rounds. The output's order is by round, then rank, then call. It appears under its name
-/// only at `commit`; an output that is destroyed before that leaves nothing behind.
+/// only at `commit`; an output that is destroyed before that leaves nothing behind. A value that the
+/// format cannot hold throws `Exit::refused`. Where standard output is a closed pipe, `Exit::ok` is thrown.
 class Output {
  public:
   /// Collective. `options.sort` is the caller's business.
