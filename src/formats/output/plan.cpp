@@ -62,7 +62,7 @@ OutputPlan::OutputPlan(const OutputOptions& options, OutputLayout rows)
   if (format > OutputFormat::hive) {
     fail(Exit::usage, "--output-delimiter is for csv, tsv and hive output, not {}", format_name());
   }
-  delimiter = delimiter_named("--output-delimiter", options.delimiter);
+  delimiter = parse_delimiter("--output-delimiter", options.delimiter);
   if (delimiter == '\\' || delimiter == 'N') {
     fail(Exit::usage, "--output-delimiter cannot be a character of \\N, which spells NULL");
   }
