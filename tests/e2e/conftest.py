@@ -1,9 +1,11 @@
 """Fixtures for the tests that drive the built program from outside."""
 
+import collections
+
 import pytest
 from runner import BINARY, ROOT, Zipper
 
-pytest.register_assert_rewrite("scenario", "faults")
+pytest.register_assert_rewrite("scenario", "stage", "faults")
 
 
 @pytest.fixture
@@ -25,3 +27,12 @@ def shared():
     if not folder.is_dir():
         pytest.skip(f"{folder} is absent")
     return folder
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Adds up the fault points that tests record, for docs/clusters.md."""
+    points = collections.Counter()
+    for report in terminalreporter.getreports("passed"):
+        points.update({name: count for name, count in report.user_properties if name.endswith("points")})
+    for name, count in sorted(points.items()):
+        terminalreporter.write_line(f"{count} {name}")

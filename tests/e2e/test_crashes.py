@@ -1,0 +1,74 @@
+"""Kills and I/O errors at every file operation of every command that commits."""
+
+import errno
+import os
+import signal
+
+import pytest
+from faults import at_each, points_of, preload, start_and_freeze, victim
+from stage import COMMANDS, RANKS, Stage
+
+NEED_SPACE = {"write", "pwrite", "pwritev", "fallocate", "mkdir", "link"}
+PUBLISH = {"link", "rename", "renameat2"}
+
+
+@pytest.fixture(params=COMMANDS)
+def stage(request, tmp_path):
+    return Stage.build(request.param, tmp_path)
+
+
+@pytest.fixture
+def points(stage):
+    return points_of(stage.copy("counted"), stage.command)
+
+
+def run_with(action, stage, zipper, point):
+    result = zipper(*stage.command, ranks=RANKS, env=preload(zipper, point, action), code=None)
+    assert victim(zipper), "the fault never struck"
+    return result
+
+
+def test_kill(stage, points, record_property):
+    def trial(zipper, point):
+        if point.number % 2:
+            result = run_with("kill", stage, zipper, point)
+            assert result.returncode == 1, result.stderr
+        else:
+            job = start_and_freeze(zipper, stage.command, point)
+            job.signal(signal.SIGKILL)
+            result = job.finish(-signal.SIGKILL)
+        stage.verify(zipper, result)
+
+    at_each(points, stage, trial)
+    record_property("kill points", len(points))
+
+
+@pytest.mark.parametrize("cause", ["EIO", "ENOSPC"])
+def test_error(stage, points, cause, record_property):
+    # Once the command has committed, a failure to compact or to tidy up is only a warning.
+    commit = next(p for p in points if p.call == "link" or (p.call in PUBLISH and "data/t/" not in p.path))
+    commits_once = sum(point.call == "link" for point in points) <= 1
+    chosen = [point for point in points if cause == "EIO" or point.call in NEED_SPACE]
+
+    def trial(zipper, point):
+        result = run_with(cause.lower(), stage, zipper, point)
+        precedes = point.number <= commit.number if point.rank == 0 else commits_once
+        matters = point.call in NEED_SPACE | PUBLISH | {"fsync"} and ".lock" not in point.path
+        assert result.returncode in ([1] if precedes and matters else [0, 1]), result.stderr
+        assert result.returncode == 0 or os.strerror(getattr(errno, cause)) in result.stderr, result.stderr
+        stage.verify(zipper, result)
+
+    at_each(chosen, stage, trial)
+    record_property(f"{cause} points", len(chosen))
+
+
+def test_failure_reported_after_succeeding(stage, points, record_property):
+    chosen = [point for point in points if point.call in PUBLISH]
+
+    def trial(zipper, point):
+        result = run_with("lie", stage, zipper, point)
+        assert result.returncode == 0, result.stderr
+        stage.verify(zipper, result)
+
+    at_each(chosen, stage, trial)
+    record_property("false failure points", len(chosen))
