@@ -54,11 +54,11 @@ def points_of(zipper, command, **settings):
     return by_rank[0] + max(by_rank[1:], key=len)
 
 
-def wait_until(condition, what, seconds=120):
+def wait_until(condition, what, seconds=120, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
 
 
@@ -83,7 +83,7 @@ def start_and_freeze(zipper, command, point, **settings):
 
 
 def at_each(points, stage, trial):
-    """Calls `trial(zipper, point)` on a fresh copy for each point, a few at once: mpirun is slow to give up."""
+    """Calls `trial(zipper, point)` on a fresh copy for each point, a few at once, as much is waiting."""
 
     def attempt(point):
         try:

@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from runner import Job, Zipper, require
+from namespace import Namespace
+from runner import Zipper, require
 from stage import RANKS, Stage, contents, leftovers, rows
 
 DISK_BYTES = 8 << 20
@@ -37,17 +37,14 @@ def small_disk():
     holders = []
 
     def mount(directory):
-        script = f"mount -t tmpfs -o size={DISK_BYTES} tmpfs data && echo mounted && exec cat"
-        holders.append(Job(["unshare", "-Urm", "sh", "-c", script], directory))
-        assert holders[-1].process.stdout.readline() == b"mounted\n"
-        zipper = OnSmallDisk(directory, holders[-1].process.pid)
+        holders.append(Namespace(["-Urm"], f"mount -t tmpfs -o size={DISK_BYTES} tmpfs data", directory))
+        zipper = OnSmallDisk(directory, holders[-1].process)
         shutil.copytree(directory / "data", zipper.directory / "data", dirs_exist_ok=True)
         return zipper
 
     yield mount
     for holder in holders:
-        holder.signal(signal.SIGKILL)
-        holder.finish(None)
+        holder.close()
 
 
 @pytest.mark.parametrize("name", ["init", "merge", "erase", "compact", "rewrite-h5", "rewrite-csv"])

@@ -90,7 +90,11 @@ def test_everything_is_synced_before_it_is_referred_to(name, tmp_path):
     data = zipper.directory / "data"
     disk = Disk({str(path) for path in data.rglob("*")})
     calls = ",".join(f"?{call}" for call in TRACED)
-    zipper(*stage.command, ranks=RANKS, prefix=["strace", "--seccomp-bpf", "-fy", "-s0", "-o", "trace", "-e", calls])
+    zipper(
+        *stage.command,
+        ranks=RANKS,
+        prefix=["strace", "--seccomp-bpf", "-fy", "-s0", "-o", "trace", "-e", calls],
+    )
 
     for call in calls_in((zipper.directory / "trace").read_text(), zipper.directory):
         disk.apply(*call)

@@ -58,7 +58,9 @@ def test_no_commit_is_lost_without_the_lock(name, rivals, tmp_path, record_prope
     stage = Stage.build(name, tmp_path)
     rivals_only = after(stage, "rivals", *rivals)
     both = after(stage, "both", stage.command, *rivals)
-    points = [p for p in points_of(stage.copy("counted"), stage.command) if p.rank == 0 and "write" not in p.call]
+    points = [
+        p for p in points_of(stage.copy("counted"), stage.command) if p.rank == 0 and "write" not in p.call
+    ]
 
     def trial(zipper, point):
         def others():

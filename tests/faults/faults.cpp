@@ -3,7 +3,8 @@
 //   FAULT_DIRECTORY  Only operations on files under it count.
 //   FAULT_LOG        Gets a line for each: rank, process id, call, path, and whether the fault struck.
 //   FAULT_RANK, FAULT_AT  The rank, and which of its operations, from 1.
-//   FAULT_ACTION     kill or stop before it; eio: fail it; enospc: fail it and all later ones that need space;
+//   FAULT_ACTION     kill or stop before it; eio: fail it; enospc: fail it and all later ones that need
+//   space;
 //                    lie: do it, and report failure.
 //   FAULT_READS      If set, opening a file to read counts too.
 //   FAULT_NO_LOCKS   If set, the error number with which locking the table fails.
@@ -50,7 +51,8 @@ std::string path_of(const char* path, int directory = AT_FDCWD) {
 }
 
 void log(const std::string& line) {
-  const long file = syscall(SYS_openat, AT_FDCWD, std::getenv("FAULT_LOG"), O_WRONLY | O_APPEND | O_CREAT, 0600);
+  const long file =
+      syscall(SYS_openat, AT_FDCWD, std::getenv("FAULT_LOG"), O_WRONLY | O_APPEND | O_CREAT, 0600);
   syscall(SYS_write, file, line.data(), line.size());
   syscall(SYS_close, file);
 }
@@ -119,9 +121,10 @@ int rename(const char* from, const char* to) noexcept {
   return intercept<int>("rename", path_of(to), Space::none, from, to);
 }
 
-int renameat2(int from_directory, const char* from, int to_directory, const char* to, unsigned flags) noexcept {
-  return intercept<int>("renameat2", path_of(to, to_directory), Space::none, from_directory, from, to_directory,
-                        to, flags);
+int renameat2(int from_directory, const char* from, int to_directory, const char* to,
+              unsigned flags) noexcept {
+  return intercept<int>("renameat2", path_of(to, to_directory), Space::none, from_directory, from,
+                        to_directory, to, flags);
 }
 
 int link(const char* from, const char* to) noexcept {

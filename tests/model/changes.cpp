@@ -79,7 +79,8 @@ bool Episode::judge(const std::string& operation, const Reply& reply, const Verd
 
 void Episode::record(const Reply& reply, const NaiveTable& next) {
   const int64_t last = reply.numbers.at("version");
-  const int64_t own = reply.numbers.contains("committed_version") ? reply.numbers.at("committed_version") : last;
+  const int64_t own =
+      reply.numbers.contains("committed_version") ? reply.numbers.at("committed_version") : last;
   for (int64_t number = newest_number() + 1; number <= last; ++number) {
     versions_.emplace(number, number < own ? newest() : next);
   }
@@ -121,7 +122,8 @@ void Episode::merge() {
   const char* operation = replaces ? "replacement" : offer.batch.snapshot ? "snapshot" : "delta";
   if (!judge(operation, reply, verdict, !flags.empty())) return compare_version(newest_number());
   const bool commits = !verdict.replay && !command.dry_run;
-  require(reply.numbers.contains("committed_version") == commits, commits ? "no commit" : "a needless commit");
+  require(reply.numbers.contains("committed_version") == commits,
+          commits ? "no commit" : "a needless commit");
   record(reply, NaiveTable(commits ? next : newest()));
 }
 
@@ -137,7 +139,8 @@ void Episode::rewrite() {
                         .settings = source_.settings(flat),
                         .batch = options_of(flat, offer),
                         .output = subject_.output()};
-  const Reply reply = subject_.attempt("rewrite" + words_of(command.settings) + words_of(command.batch), command);
+  const Reply reply =
+      subject_.attempt("rewrite" + words_of(command.settings) + words_of(command.batch), command);
   if (!judge("rewrite", reply, flat.merge(offer, {}), true)) return;
   require_same_rows(subject_.written(), source_.csv(flat, flat.rows({})));
 }

@@ -180,7 +180,8 @@ std::vector<FlatRow> NaiveTable::rows(const Keys& erased) const {
     }
     bool open = false;
     for (const auto& [day, seen] : days) {
-      if (open && !seen->deleted && !splits.contains(day) && same_state(*this, rows.back().cells, seen->cells)) {
+      if (open && !seen->deleted && !splits.contains(day) &&
+          same_state(*this, rows.back().cells, seen->cells)) {
         rows.back().cells = seen->cells;
         continue;
       }

@@ -14,8 +14,8 @@ Episode::Episode(Subject& subject, uint64_t seed, Tally& tally)
 void Episode::play(int operations) {
   using Step = void (Episode::*)();
   const std::vector<std::pair<Step, int>> weights = {
-      {&Episode::merge, 20},  {&Episode::rewrite, 2},   {&Episode::alter, 3},       {&Episode::erase, 1},
-      {&Episode::tidy, 3},    {&Episode::rollback, 1},  {&Episode::restore, 2},     {&Episode::ask_slice, 2},
+      {&Episode::merge, 20},      {&Episode::rewrite, 2},    {&Episode::alter, 3},   {&Episode::erase, 1},
+      {&Episode::tidy, 3},        {&Episode::rollback, 1},   {&Episode::restore, 2}, {&Episode::ask_slice, 2},
       {&Episode::ask_history, 1}, {&Episode::ask_changes, 2}};
   std::vector<Step> steps;
   for (const auto& [step, weight] : weights) steps.insert(steps.end(), weight, step);
@@ -64,7 +64,8 @@ void Episode::ask_slice() {
 
 void Episode::ask_history() {
   const Key key = source_.key();
-  subject_.run("history " + key, History{.table = table_, .keys = split(key, ','), .output = subject_.output()});
+  subject_.run("history " + key,
+               History{.table = table_, .keys = split(key, ','), .output = subject_.output()});
   std::vector<FlatRow> rows = newest().rows(erased_);
   std::erase_if(rows, [&](const FlatRow& row) { return row.key != key; });
   require_same_rows(subject_.written(), source_.csv(newest(), rows), true);

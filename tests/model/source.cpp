@@ -45,7 +45,8 @@ Key Source::key_numbered(int number) const {
 }
 
 NaiveTable Source::empty_table() {
-  NaiveTable table{.effective = one_in(2), .sequence = one_in(2), .id_type = integer_id_ ? "int64" : "string"};
+  NaiveTable table{
+      .effective = one_in(2), .sequence = one_in(2), .id_type = integer_id_ ? "int64" : "string"};
   for (const Role role : {kText, kNumber, kSeen, kAt, kSequence}) table.original.set(role);
   if (!one_in(4)) table.ignored.set(kSeen).set(kAt).set(kSequence);
   return table;
@@ -54,11 +55,13 @@ NaiveTable Source::empty_table() {
 Cells Source::cells(const NaiveTable& table, int date) {
   Cells cells;
   cells[kText] = pick<std::string>({"a", "a", "a", "李四", "", "\"\""});
-  if (one_in(4)) cells[kNumber] = std::to_string(below(2)) + (table.number_type == "decimal(6,1)" ? ".0" : "");
+  if (one_in(4))
+    cells[kNumber] = std::to_string(below(2)) + (table.number_type == "decimal(6,1)" ? ".0" : "");
   if (table.number_type == "string" && one_in(keys_ * 15)) cells[kNumber] = "many";
   cells[kSeen] = std::to_string(below(2));
   if (!one_in(4)) {
-    cells[kAt] = date_of(one_in(2) ? date : day()) + pick<std::string>({" 00:00:00", " 09:30:00", " 23:59:59"});
+    cells[kAt] =
+        date_of(one_in(2) ? date : day()) + pick<std::string>({" 00:00:00", " 09:30:00", " 23:59:59"});
   }
   if (table.sequence) cells[kSequence] = pick<std::string>({"", "-1", "9", "10"});
   for (const Role role : {kExtra, kOther}) cells[role] = one_in(3) ? "e" : "";
@@ -127,7 +130,8 @@ Offer Source::offer(const NaiveTable& table, const Keys& erased) {
   // names only deleted and erased keys is empty.
   const auto stays = [&](const InputRow& row) { return !row.deleted && !erased.contains(row.key); };
   if (!batch.rows.empty() && std::ranges::count_if(batch.rows, stays) < 3) offer.allow_deletes = true;
-  if (std::ranges::count(table.batches, batch.id, &Batch::id) > 0) offer.allow_deletes = offer.backfill = true;
+  if (std::ranges::count(table.batches, batch.id, &Batch::id) > 0)
+    offer.allow_deletes = offer.backfill = true;
   std::ranges::shuffle(batch.rows, random_);
   return offer;
 }

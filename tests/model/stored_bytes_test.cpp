@@ -43,7 +43,8 @@ class StoredBytesTest : public RanksTest {
     return subject.written();
   }
 
-  /// The bytes of every file, and every value of every block. A segment that cannot be decoded fails the test.
+  /// The bytes of every file, and every value of every block. A segment that cannot be decoded fails the
+  /// test.
   std::string everything() {
     const Version version = load_all_segments(cluster, load_version(cluster, table));
     std::vector<Segment> segments = version.contents.segments;
@@ -68,7 +69,8 @@ class StoredBytesTest : public RanksTest {
     return text;
   }
 
-  void expect_named_or_harmless(const std::string& file, const std::string& damaged, const std::string& right) {
+  void expect_named_or_harmless(const std::string& file, const std::string& damaged,
+                                const std::string& right) {
     cluster.on_root([&] { std::ofstream(file) << damaged; });
     const Reply reply = subject.attempt("export", Export{.table = table, .output = subject.output()});
     if (!reply.error) {
@@ -86,9 +88,11 @@ class StoredBytesTest : public RanksTest {
 TEST_F(StoredBytesTest, EraseLeavesNoValueOfTheKeyInAnyBlock) {
   constexpr int kPeople = 3000;
   subject.squeeze(true);
-  subject.run("init", Init{table, people(kPeople, "first", ",phone"), {.key = {"id"}}, {.date = "2024-01-01"}});
+  subject.run("init",
+              Init{table, people(kPeople, "first", ",phone"), {.key = {"id"}}, {.date = "2024-01-01"}});
   subject.run("drop", Alter{.table = table, .drop = {"phone"}});
-  subject.run("snapshot", Merge{table, people(kPeople, "whole"), {}, {.date = "2024-01-05", .snapshot = true}});
+  subject.run("snapshot",
+              Merge{table, people(kPeople, "whole"), {}, {.date = "2024-01-05", .snapshot = true}});
   subject.run("delta", Merge{table, people(9, "replaced"), {}, {.date = "2024-01-03"}});
   subject.run("compact", Compact{table});
   subject.run("replace", Merge{table, people(9, "final"), {}, {.date = "2024-01-03", .replace = true}});
@@ -108,10 +112,12 @@ TEST_F(StoredBytesTest, EraseLeavesNoValueOfTheKeyInAnyBlock) {
 
   const std::string stored = everything();
   EXPECT_EQ(stored.find("secret"), std::string::npos);
-  for (const char* value : {"old-public2\n", "replaced-public2\n", "undone-public2\n", "whole-public2999\n"}) {
+  for (const char* value :
+       {"old-public2\n", "replaced-public2\n", "undone-public2\n", "whole-public2999\n"}) {
     EXPECT_NE(stored.find(value), std::string::npos) << "the search cannot see " << value;
   }
-  for (int64_t version = 1; version <= last; ++version) require_same_rows(rows(version), expected[version - 1]);
+  for (int64_t version = 1; version <= last; ++version)
+    require_same_rows(rows(version), expected[version - 1]);
 
   subject.run("delta", Merge{table, people(9, "later"), {}, {.date = "2024-01-10"}});
   EXPECT_EQ(everything().find("secret"), std::string::npos);

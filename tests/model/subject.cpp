@@ -89,7 +89,8 @@ Reply Subject::run(const std::string& description, const Command& command) {
 }
 
 std::string Subject::written() {
-  return cluster_.from_root([&] { return (std::ostringstream() << std::ifstream(output().path).rdbuf()).str(); });
+  return cluster_.from_root(
+      [&] { return (std::ostringstream() << std::ifstream(output().path).rdbuf()).str(); });
 }
 
 Names split(const std::string& text, char separator) {

@@ -1,0 +1,92 @@
+"""Three hosts that talk over TCP, made of network namespaces; and many more ranks than cores."""
+
+import json
+
+import pytest
+from faults import Point, preload, victim, wait_until
+from namespace import Network
+from runner import BINARY, ONE_HOST
+from stage import Stage, contents
+
+SUBNET = "10.77.0.0/24"
+HOSTS = {f"host{number}": f"10.77.0.{number}" for number in (1, 2, 3)}
+
+WIRING = """
+mount -t tmpfs tmpfs /run
+ip link add switch up type bridge
+for number in 1 2 3; do
+  ip netns add host$number
+  ip link add port$number up master switch type veth peer name wire netns host$number
+  ip -n host$number address add 10.77.0.$number/24 dev wire
+  ip -n host$number link set wire up
+  ip -n host$number link set lo up
+done
+"""
+
+# Stands in for ssh.
+AGENT = """#!/bin/sh
+host=$1
+shift
+exec ip netns exec "$host" unshare --uts sh -c "hostname $host; $*"
+"""
+
+
+@pytest.fixture
+def network(tmp_path):
+    (tmp_path / "agent").write_text(AGENT)
+    (tmp_path / "agent").chmod(0o755)
+    network = Network(WIRING, tmp_path, HOSTS)
+    yield network
+    network.close()
+
+
+def start_across(network, zipper, command, env=None):
+    agent = network.directory / "agent"
+    mpirun = f"mpirun --host {','.join(HOSTS)} -n 3 --bind-to none --mca plm_ssh_agent {agent}"
+    mpirun += f" --mca btl_tcp_if_include {SUBNET} --prtemca oob_tcp_if_include {SUBNET}"
+    env = ONE_HOST | {"OMPI_MCA_btl": "self,sm,tcp", "TMPDIR": zipper.directory} | (env or {})
+    return network.start(agent, "host1", mpirun, BINARY, *command, directory=zipper.directory, env=env)
+
+
+def bytes_received(network, host):
+    asked = network.start("ip", "-n", host, "-json", "-stats", "link", "show", "wire", directory="/")
+    return json.loads(asked.finish().stdout)[0]["stats64"]["rx"]["bytes"]
+
+
+@pytest.mark.parametrize("name", ["merge", "rewrite-h5"])
+def test_three_hosts_give_the_rows_of_one(name, network, tmp_path):
+    stage = Stage.build(name, tmp_path, keys=100000)
+    zipper = stage.copy("across")
+    summary = json.loads(start_across(network, zipper, [*stage.command, "--json"]).finish().stdout)
+    assert summary["ranks"] == 3
+    assert contents(zipper) == stage.new
+    assert sum(bytes_received(network, host) for host in HOSTS) > summary["bytes_exchanged"] / 2 > 100000
+
+
+@pytest.mark.parametrize("name", ["merge", "rewrite-h5"])
+def test_a_host_dies_in_the_middle(name, network, tmp_path):
+    stage = Stage.build(name, tmp_path)
+    zipper = stage.copy("across")
+    job = start_across(network, zipper, stage.command, preload(zipper, Point(2, 1, "", ""), "stop"))
+    wait_until(lambda: victim(zipper), "the third host to start writing")
+    network.start("sh", "-c", "kill -KILL $(ip netns pids host3)", directory="/").finish()
+    result = job.finish(None)
+    assert result.returncode != 0
+    assert contents(zipper) == stage.old
+    stage.verify(zipper, result)
+
+
+def test_64_ranks_give_the_bytes_of_one(zipper):
+    zipper("generate", "history", "--users", 3000, "-o", "old.csv")
+    zipper("generate", "delta", "--users", 3000, "--day", 1, "-o", "delta.csv")
+    batch = ["delta.csv", "--date", "2020-06-15"]
+    for ranks in (1, 64):
+        many = {"ranks": ranks, "timeout": 600}
+        zipper("rewrite", "old.csv", *batch, "--key", "id", "-o", f"{ranks}.h5", **many)
+        zipper("import", f"table{ranks}", "old.csv", "--key", "id")
+        zipper("merge", f"table{ranks}", *batch, **many)
+        zipper("export", f"table{ranks}", "-o", f"{ranks}.csv", **many)
+    for extension in ("h5", "csv"):
+        one, many = ((zipper.directory / f"{ranks}.{extension}").read_bytes() for ranks in (1, 64))
+        assert len(one) > 300000
+        assert one == many
