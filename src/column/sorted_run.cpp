@@ -17,13 +17,32 @@ double width_of(HashRange range) { return static_cast<double>(range.last - range
 
 SortedRun::SortedRun(Chunk rows) { loaded_.push_back(std::move(rows)); }
 
+void SortedRun::transform(const std::function<Chunk(Chunk)>& change) {
+  for (Chunk& chunk : loaded_) chunk = change(std::move(chunk));
+  std::erase_if(loaded_, [](const Chunk& chunk) { return chunk.empty(); });
+  load_ = [load = std::move(load_), change](size_t block) {
+    Chunk chunk = load(block);
+    return chunk.empty() ? chunk : change(std::move(chunk));
+  };
+}
+
+std::vector<SortedRun::Block>::const_iterator SortedRun::first_unloaded_from(Hash hash) const {
+  return std::partition_point(blocks_.begin() + next_block_, blocks_.end(),
+                              [&](const Block& block) { return block.hashes.last < hash; });
+}
+
+bool SortedRun::may_hold(HashRange range) const {
+  const auto block = first_unloaded_from(range.first);
+  return (block != blocks_.end() && block->hashes.first <= range.last) ||
+         std::ranges::any_of(loaded_, [&](const Chunk& chunk) { return rows_in(chunk, range).count > 0; });
+}
+
 int64_t SortedRun::bytes_in(HashRange range) const {
   int64_t bytes = 0;
   for (const Chunk& chunk : loaded_) {
     if (const size_t rows = rows_in(chunk, range).count) bytes += chunk.byte_size() * rows / chunk.size();
   }
-  auto block = std::partition_point(blocks_.begin() + next_block_, blocks_.end(),
-                                    [&](const Block& other) { return other.hashes.last < range.first; });
+  auto block = first_unloaded_from(range.first);
   for (; block != blocks_.end() && block->hashes.first <= range.last; ++block) {
     const HashRange both{std::max(range.first, block->hashes.first),
                          std::min(range.last, block->hashes.last)};

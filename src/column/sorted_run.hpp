@@ -27,12 +27,19 @@ class SortedRun {
   /// A run of one chunk, which must have rows.
   explicit SortedRun(Chunk rows);
 
+  /// Passes every block through `change`, which may drop rows but must keep their order.
+  void transform(const std::function<Chunk(Chunk)>& change);
+
+  /// False only if the run has no row in `range`.
+  bool may_hold(HashRange range) const;
   /// An estimate that is wrong by at most the blocks at the range's two ends.
   int64_t bytes_in(HashRange range) const;
   /// Adds the rows in `range` to `pieces`, which stay valid until the next call.
   void read(HashRange range, std::vector<Piece>& pieces);
 
  private:
+  std::vector<Block>::const_iterator first_unloaded_from(Hash hash) const;
+
   std::vector<Block> blocks_;
   Load load_;
   size_t next_block_ = 0;

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "store/transaction.hpp"
+
+namespace zipper {
+
+/// A `SegmentWriter` that counts each batch's rows. Every call but `append` is collective.
+class ObservationWriter {
+ public:
+  /// The rows' tags are below `tag_limit`.
+  ObservationWriter(Transaction& transaction, const StoredLayout& layout, int32_t tag_limit);
+
+  void append(const Chunk& observations);
+  void end_rows() { segment_->end_rows(); }
+  /// Sets each batch's `stored_rows`.
+  Segment finish(std::vector<Batch> batches);
+
+ private:
+  Cluster& cluster_;
+  std::unique_ptr<SegmentWriter> segment_;
+  std::vector<int64_t> rows_by_tag_;
+};
+
+}  // namespace zipper
