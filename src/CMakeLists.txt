@@ -15,3 +15,11 @@ zipper_layer(cluster zipper_column MPI::MPI_CXX Boost::mpi Boost::serialization)
 zipper_layer(hdf5 zipper_cluster HDF5::HDF5)
 
 zipper_layer(formats zipper_hdf5 Parquet::parquet_shared simdjson::simdjson Iconv::Iconv)
+
+zipper_layer(history zipper_column)
+
+zipper_layer(store zipper_hdf5 PkgConfig::zstd nlohmann_json::nlohmann_json)
+
+zipper_layer(table zipper_history zipper_store)
+
+zipper_layer(commands zipper_table zipper_formats)

@@ -108,6 +108,15 @@ std::vector<State> resolve(const Observations& observations, const Events& event
   return states_of(observations, with_snapshot_states(order, events));
 }
 
+void keep_day(std::vector<State>& states, Day day) {
+  size_t kept = 0;
+  for (const State state : states) {
+    states[kept] = state;
+    kept += (state.start <= day ? 1 : 0) & (day <= state.end ? 1 : 0);
+  }
+  states.resize(kept);
+}
+
 Chunk rows_of(const Chunk& observations, std::span<const size_t> columns, std::span<const State> states) {
   Rows rows(states.size());
   std::vector<Day> starts(states.size()), ends(states.size());

@@ -18,6 +18,9 @@ struct State {
 /// snapshot before.
 std::vector<State> resolve(const Observations& observations, const Events& events);
 
+/// Keeps the rows that were true on `day`.
+void keep_day(std::vector<State>& states, Day day);
+
 /// The given columns of the states' observations, then their start and end dates.
 Chunk rows_of(const Chunk& observations, std::span<const size_t> columns, std::span<const State> states);
 

@@ -23,6 +23,10 @@ std::vector<Type> StoredLayout::types() const {
   return types;
 }
 
+std::string_view kind_name(BatchKind kind) {
+  return kind == BatchKind::import ? "import" : kind == BatchKind::delta ? "delta" : "snapshot";
+}
+
 Schema Contents::schema() const {
   Schema schema;
   for (const TableColumn& column : columns) schema.push_back({column.name, column.type});

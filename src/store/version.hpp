@@ -40,6 +40,8 @@ struct StoredLayout {
 
 enum class BatchKind { import, delta, snapshot };
 
+std::string_view kind_name(BatchKind kind);
+
 struct Batch {
   int32_t tag = 0;
   std::string id;

@@ -1,0 +1,50 @@
+#pragma once
+
+// The front of the pipeline: read, hash, reduce, all-to-all.
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cluster/shuffle.hpp"
+#include "commands/ingest/plan.hpp"
+#include "commands/outcome.hpp"
+#include "formats/input.hpp"
+#include "table/erased_keys.hpp"
+#include "table/shape.hpp"
+
+namespace zipper {
+
+/// An input's observations, on the ranks that own them.
+struct Staged {
+  Shape shape;  ///< The runs have its columns, then origins.
+  Stripes stripes;
+  std::vector<SortedRun> runs;
+  std::vector<ColumnId> added_columns;
+  int64_t rows = 0;                        ///< Read by all ranks.
+  std::map<std::string, int64_t> set_aside;  ///< Counts of rows and records that were not taken, by reason.
+
+  /// Adds the counts to a command's outcome.
+  void report(Outcome& outcome) const;
+};
+
+struct StageLimits {
+  /// Deals the hashes, given a rough size of the whole input in memory.
+  std::function<Stripes(int64_t bytes)> stripes;
+  double budget_share = 0.5;
+  const ErasedKeys* erased = nullptr;
+};
+
+// All are collective.
+
+std::unique_ptr<Input> open_input(Cluster& cluster, const IngestPlan& plan, const Contents& contents);
+
+/// Reads the whole input. New columns, their types, and a flat table's open end go into `version`.
+Staged stage(Cluster& cluster, Input& input, const IngestPlan& plan, Version& version, const StageLimits& limits);
+
+/// A rough size of the whole input in memory, from each rank's first rows.
+int64_t estimate_bytes(Cluster& cluster, Input& input);
+
+}  // namespace zipper
