@@ -11,7 +11,9 @@ namespace {
 
 // Each change passes over what is already so, which makes a rerun succeed, and otherwise says what it did.
 
-bool is_key(const Contents& contents, const TableColumn& column) { return std::ranges::count(contents.key, column.id) > 0; }
+bool is_key(const Contents& contents, const TableColumn& column) {
+  return std::ranges::count(contents.key, column.id) > 0;
+}
 
 void rename(Contents& contents, const std::string& from, std::string_view to, Names& done) {
   require_plain(to, "--rename");
@@ -21,10 +23,12 @@ void rename(Contents& contents, const std::string& from, std::string_view to, Na
   TableColumn& column = contents.columns[require_field(schema, from, "--rename")];
   if (column.name == to) return;
   Settings& settings = contents.settings;
-  const bool marks_deletes = !settings.delete_when.empty() && same_name(parse_condition(settings.delete_when, "--delete-when").first, to);
+  const bool marks_deletes = !settings.delete_when.empty() &&
+                             same_name(parse_condition(settings.delete_when, "--delete-when").first, to);
   if (!same_name(from, to) && (find_field(schema, to) || has_name(settings.skip, to) || marks_deletes ||
                                same_name(to, kStartName) || same_name(to, kEndName))) {
-    fail(Exit::refused, "the name {} is taken by a stored, skipped or date column; choose another", quote(to));
+    fail(Exit::refused, "the name {} is taken by a stored, skipped or date column; choose another",
+         quote(to));
   }
   const auto is_old = [&](const std::string& name) { return same_name(name, from); };
   std::ranges::replace_if(settings.effective, is_old, std::string(to));
@@ -38,7 +42,8 @@ void drop(Contents& contents, const std::string& name, Names& done) {
   Settings& settings = contents.settings;
   if (has_name(settings.skip, name)) return;
   const auto column = contents.columns.begin() + require_field(contents.schema(), name, "--drop");
-  if (is_key(contents, *column)) fail(Exit::refused, "{} is part of the key, and cannot be dropped", quote(name));
+  if (is_key(contents, *column))
+    fail(Exit::refused, "{} is part of the key, and cannot be dropped", quote(name));
   const auto is_it = [&](const std::string& other) { return same_name(other, name); };
   std::erase_if(settings.ignore, is_it);
   std::erase_if(settings.effective, is_it);
@@ -62,24 +67,25 @@ Outcome run(Cluster& cluster, const Alter& command) {
   if (command.types.empty() && command.rename.empty() && command.drop.empty()) {
     fail(Exit::usage, "say what to alter: --type COL:TYPE, --rename OLD:NEW or --drop COL");
   }
-  return change_table(cluster, command.table, Transaction::Mode::change, command.dry_run, [&](Transaction& transaction) {
-    Version next = transaction.base();
-    require_history(next);
-    Names done;
-    for (const std::string& name : command.drop) drop(next.contents, name, done);
-    for (const auto& [from, to] : command.rename) rename(next.contents, from, to, done);
-    bool retyped = false;
-    for (auto [name, type] : command.types) {
-      for (const auto& [from, to] : command.rename) {
-        if (same_name(name, from)) name = to;
-      }
-      retyped = change_type(next.contents, name, parse_type(type), done) || retyped;
-    }
-    if (done.empty()) return Outcome{"the table is already so, and nothing changed"};
-    if (retyped) retype(transaction, next);
-    transaction.commit(next, join(done));
-    return Outcome{"altered the table: " + join(done)};
-  });
+  return change_table(cluster, command.table, Transaction::Mode::change, command.dry_run,
+                      [&](Transaction& transaction) {
+                        Version next = transaction.base();
+                        require_history(next);
+                        Names done;
+                        for (const std::string& name : command.drop) drop(next.contents, name, done);
+                        for (const auto& [from, to] : command.rename) rename(next.contents, from, to, done);
+                        bool retyped = false;
+                        for (auto [name, type] : command.types) {
+                          for (const auto& [from, to] : command.rename) {
+                            if (same_name(name, from)) name = to;
+                          }
+                          retyped = change_type(next.contents, name, parse_type(type), done) || retyped;
+                        }
+                        if (done.empty()) return Outcome{"the table is already so, and nothing changed"};
+                        if (retyped) retype(transaction, next);
+                        transaction.commit(next, join(done));
+                        return Outcome{"altered the table: " + join(done)};
+                      });
 }
 
 }  // namespace zipper

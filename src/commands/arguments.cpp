@@ -11,7 +11,8 @@
 namespace zipper {
 namespace {
 
-constexpr std::array<std::pair<char, int64_t>, 5> kUnits{{{'w', 604'800}, {'d', 86'400}, {'h', 3600}, {'m', 60}, {'s', 1}}};
+constexpr std::array<std::pair<char, int64_t>, 5> kUnits{
+    {{'w', 604'800}, {'d', 86'400}, {'h', 3600}, {'m', 60}, {'s', 1}}};
 
 }  // namespace
 
@@ -39,7 +40,8 @@ int64_t parse_seconds_option(std::string_view text, std::string_view option) {
 }
 
 std::string duration_text(int64_t seconds) {
-  const auto unit = std::find_if(kUnits.begin() + 1, kUnits.end(), [&](auto entry) { return seconds % entry.second == 0; });
+  const auto unit =
+      std::find_if(kUnits.begin() + 1, kUnits.end(), [&](auto entry) { return seconds % entry.second == 0; });
   return std::format("{}{}", seconds / unit->second, unit->first);
 }
 
@@ -64,15 +66,18 @@ std::string parse_open_end(std::string_view text) {
   constexpr Day kFarFuture = 47'116;  // 2099-01-01
   const std::optional<WrittenTime> time = parse_time(text);
   if (time ? day_of_micros(time->micros) < kFarFuture : !text.starts_with("9999")) {
-    fail(Exit::usage, "--open-end {} could be taken for a real end; use 9999-12-31, 9999-99-99, 99991231, null or "
-         "another day from 2099 on", quote(text));
+    fail(Exit::usage,
+         "--open-end {} could be taken for a real end; use 9999-12-31, 9999-99-99, 99991231, null or "
+         "another day from 2099 on",
+         quote(text));
   }
   return std::string(text);
 }
 
 Column parse_value(std::string_view text, Type type, std::string_view column) {
   const auto refuse = [&] {
-    fail(Exit::refused, "{} is not a value of the column {}, whose type is {}", quote(text), quote(column), type_name(type));
+    fail(Exit::refused, "{} is not a value of the column {}, whose type is {}", quote(text), quote(column),
+         type_name(type));
   };
   ColumnBuilder builder(Kind::string);
   builder.append_text(text);

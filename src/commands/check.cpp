@@ -16,18 +16,23 @@ void check_segment(Cluster& cluster, const Version& version, const Segment& segm
   const BatchOrder order = order_of(segment.batches);
   const Roles roles{.key = segment.layout.key_indexes()};
   int64_t rows = 0;
-  for_each_slice(cluster, Stripes::whole(cluster), open_segments(cluster, version, {&segment, 1}, segment.layout), [&](const Chunk& slice) {
-    rows += static_cast<int64_t>(slice.size());
-    if (segment.batches.empty()) return;
-    // With no two events of a batch on one day of a key, the rows that they resolve to form a sound chain.
-    Events events = Observations{slice, roles, order}.events();
-    const auto place = [](const Event& event) { return std::tuple(event.key, event.turn, day_of(event.instant)); };
-    std::ranges::sort(events, {}, place);
-    if (std::ranges::adjacent_find(events, {}, place) != events.end()) {
-      fail(Exit::damaged, "{} holds two rows of one batch for the same key and day", path);
-    }
-  });
-  if (rows = cluster.sum(rows); rows != segment.rows) fail(Exit::damaged, "{} holds {} rows, and should hold {}", path, rows, segment.rows);
+  for_each_slice(cluster, Stripes::whole(cluster),
+                 open_segments(cluster, version, {&segment, 1}, segment.layout), [&](const Chunk& slice) {
+                   rows += static_cast<int64_t>(slice.size());
+                   if (segment.batches.empty()) return;
+                   // With no two events of a batch on one day of a key, the rows that they resolve to form a
+                   // sound chain.
+                   Events events = Observations{slice, roles, order}.events();
+                   const auto place = [](const Event& event) {
+                     return std::tuple(event.key, event.turn, day_of(event.instant));
+                   };
+                   std::ranges::sort(events, {}, place);
+                   if (std::ranges::adjacent_find(events, {}, place) != events.end()) {
+                     fail(Exit::damaged, "{} holds two rows of one batch for the same key and day", path);
+                   }
+                 });
+  if (rows = cluster.sum(rows); rows != segment.rows)
+    fail(Exit::damaged, "{} holds {} rows, and should hold {}", path, rows, segment.rows);
 }
 
 Outcome check_table(Cluster& cluster, const std::string& table) {
@@ -41,8 +46,14 @@ Outcome check_table(Cluster& cluster, const std::string& table) {
     rows += segment.rows;
   }
   const int64_t versions = newest.number - newest.ledger.oldest_kept + 1;
-  return {"", std::format("ok: {}, {}, {}\n", count_of(versions, "version"), count_of(std::ssize(segments), "segment"), count_of(rows, "stored row")),
-          {{"ok", true}, {"version", newest.number}, {"versions", versions}, {"segments", segments.size()}, {"rows", rows}}};
+  return {"",
+          std::format("ok: {}, {}, {}\n", count_of(versions, "version"),
+                      count_of(std::ssize(segments), "segment"), count_of(rows, "stored row")),
+          {{"ok", true},
+           {"version", newest.number},
+           {"versions", versions},
+           {"segments", segments.size()},
+           {"rows", rows}}};
 }
 
 Outcome check_flat(Cluster& cluster, const Check& command) {
@@ -70,7 +81,8 @@ Outcome run(Cluster& cluster, const Check& command) {
   const Names& paths = command.input.paths;
   const bool is_table = paths.size() == 1 && cluster.any(cluster.is_root() && newest_version(paths[0]) > 0);
   if (!is_table && paths.size() == 1 && command.settings.key.empty()) {
-    fail(Exit::usage, "{} is not a table directory; to check a flat zipper table, give its --key", printable(paths[0]));
+    fail(Exit::usage, "{} is not a table directory; to check a flat zipper table, give its --key",
+         printable(paths[0]));
   }
   return is_table ? check_table(cluster, paths[0]) : check_flat(cluster, command);
 }

@@ -12,7 +12,8 @@ namespace {
 
 void propose_from_file(Cluster& cluster, InputOptions options, const Contents& contents, ErasedKeys& erased) {
   const Names key = Shape(contents).key_names;
-  const InputContext context{.table_columns = key, .key = key, .timezone = contents.settings.timezone, .allow_rejects = false};
+  const InputContext context{
+      .table_columns = key, .key = key, .timezone = contents.settings.timezone, .allow_rejects = false};
   std::unique_ptr<Input> input = Input::open(cluster, options, context);
   const auto offered = [&] {
     Schema schema;
@@ -21,7 +22,8 @@ void propose_from_file(Cluster& cluster, InputOptions options, const Contents& c
   };
   // A bare list of keys has no header.
   if (options.names.empty() && input->columns().size() == key.size() && !input->columns()[0].type &&
-      std::ranges::none_of(key, [&](const std::string& name) { return find_field(offered(), name).has_value(); })) {
+      std::ranges::none_of(
+          key, [&](const std::string& name) { return find_field(offered(), name).has_value(); })) {
     options.names = key;
     input = Input::open(cluster, options, context);
   }
@@ -30,7 +32,8 @@ void propose_from_file(Cluster& cluster, InputOptions options, const Contents& c
   for (const size_t column : key_columns(contents)) {
     const std::optional<size_t> found = find_field(offered(), contents.columns[column].name);
     if (!found) {
-      fail(Exit::refused, "{} lacks the key column {}; give it a header that names it", printable(input->name()), quote(contents.columns[column].name));
+      fail(Exit::refused, "{} lacks the key column {}; give it a header that names it",
+           printable(input->name()), quote(contents.columns[column].name));
     }
     wanted.push_back({*found, contents.columns[column].type});
   }
@@ -39,7 +42,8 @@ void propose_from_file(Cluster& cluster, InputOptions options, const Contents& c
     for (size_t part = 0; part < wanted.size(); ++part) {
       for (size_t row = 0; row < rows->origin.size(); ++row) {
         if (!rows->values[part].is_null(row)) continue;
-        input->refuse(rows->origin.values<Origin>()[row], wanted[part].column, std::nullopt, "is not a key; remove the row");
+        input->refuse(rows->origin.values<Origin>()[row], wanted[part].column, std::nullopt,
+                      "is not a key; remove the row");
       }
     }
     erased.propose(rows->values);
@@ -68,24 +72,28 @@ Outcome run(Cluster& cluster, const Erase& command) {
   if ((command.keys.empty() ? 0 : 1) + (from_file ? 1 : 0) + (command.where.empty() ? 0 : 1) != 1) {
     fail(Exit::usage, "say which keys to erase in one way: KEY..., --keys FILE or --where COL=VALUE");
   }
-  return change_table(cluster, command.table, Transaction::Mode::change, command.dry_run, [&](Transaction& transaction) {
-    Version next = transaction.base();
-    require_history(next);
-    cluster.meter().phase("erase");
-    if (!next.ledger.erased) next.ledger.salt = std::stoull(cluster.from_root([] { return random_token(16); }), nullptr, 16);
-    ErasedKeys erased(cluster, next);
-    const Version all = load_all_segments(cluster, next);
-    propose(cluster, command, all, erased);
-    const int64_t keys = erased.share(cluster);
-    const int64_t rows = keys > 0 ? remove_erased(transaction, all, erased, next) : 0;
-    if (keys > 0 && !command.dry_run) {
-      erased.save(transaction, next.ledger);
-      transaction.commit(next, "erase " + count_of(keys, "key"));
-    }
-    transaction.sweep_all();
-    return Outcome{std::format("erased {}, with {} in the kept files", count_of(keys, "more key"), count_of(rows, "stored row")), "",
-                   {{"keys", keys}, {"rows", rows}}};
-  });
+  return change_table(
+      cluster, command.table, Transaction::Mode::change, command.dry_run, [&](Transaction& transaction) {
+        Version next = transaction.base();
+        require_history(next);
+        cluster.meter().phase("erase");
+        if (!next.ledger.erased)
+          next.ledger.salt = std::stoull(cluster.from_root([] { return random_token(16); }), nullptr, 16);
+        ErasedKeys erased(cluster, next);
+        const Version all = load_all_segments(cluster, next);
+        propose(cluster, command, all, erased);
+        const int64_t keys = erased.share(cluster);
+        const int64_t rows = keys > 0 ? remove_erased(transaction, all, erased, next) : 0;
+        if (keys > 0 && !command.dry_run) {
+          erased.save(transaction, next.ledger);
+          transaction.commit(next, "erase " + count_of(keys, "key"));
+        }
+        transaction.sweep_all();
+        return Outcome{std::format("erased {}, with {} in the kept files", count_of(keys, "more key"),
+                                   count_of(rows, "stored row")),
+                       "",
+                       {{"keys", keys}, {"rows", rows}}};
+      });
 }
 
 }  // namespace zipper

@@ -12,7 +12,8 @@ namespace zipper {
 namespace {
 
 std::optional<Day> chosen_day(const Export& command) {
-  const int choices = (command.current ? 1 : 0) + (command.as_of.empty() ? 0 : 1) + (command.since_version ? 1 : 0);
+  const int choices =
+      (command.current ? 1 : 0) + (command.as_of.empty() ? 0 : 1) + (command.since_version ? 1 : 0);
   if (choices > 1) fail(Exit::usage, "give only one of --as-of, --current and --since-version");
   if (command.current) return kOpenDay;
   return command.as_of.empty() ? std::nullopt : std::optional(parse_day_option(command.as_of, "--as-of"));
@@ -21,7 +22,8 @@ std::optional<Day> chosen_day(const Export& command) {
 int64_t export_rows(Cluster& cluster, const Export& command, Version version, std::optional<Day> day) {
   const Schema schema = zipper_schema(version.contents);
   for (const std::string& name : command.columns) require_field(schema, name, "--columns");
-  if (day && !command.columns.empty() && !has_name(command.columns, kStartName) && !has_name(command.columns, kEndName)) {
+  if (day && !command.columns.empty() && !has_name(command.columns, kStartName) &&
+      !has_name(command.columns, kEndName)) {
     keep_only_columns(version.contents, command.columns);
   }
   const TableScan table(std::move(version));
@@ -40,15 +42,20 @@ int64_t export_rows(Cluster& cluster, const Export& command, Version version, st
 
 int64_t export_changes(Cluster& cluster, const Export& command, const Version& version) {
   if (find_field(version.contents.schema(), kDeletedName)) {
-    fail(Exit::refused, "--since-version adds the column {}, which the table has too; rename that with 'zipper alter --rename'", kDeletedName);
+    fail(Exit::refused,
+         "--since-version adds the column {}, which the table has too; rename that with 'zipper alter "
+         "--rename'",
+         kDeletedName);
   }
   const Version old = load_version(cluster, command.table, command.since_version);
   const int64_t bytes = version.contents.memory_bytes() + old.contents.memory_bytes();
   Changes changes(cluster, old, version);
-  RowWriter writer(cluster, version.contents, command.output,
-                   {command.columns, {{std::string(kDeletedName), Kind::boolean}}, command.open_end, bytes / 2});
-  changes.for_each(stripes_for(cluster, command.output, bytes), [&](const Chunk& rows) { writer.append(rows); },
-                   [&] { writer.end_round(); });
+  RowWriter writer(
+      cluster, version.contents, command.output,
+      {command.columns, {{std::string(kDeletedName), Kind::boolean}}, command.open_end, bytes / 2});
+  changes.for_each(
+      stripes_for(cluster, command.output, bytes), [&](const Chunk& rows) { writer.append(rows); },
+      [&] { writer.end_round(); });
   return writer.commit();
 }
 
@@ -59,8 +66,10 @@ Outcome run(Cluster& cluster, const Export& command) {
   const Version version = load_version(cluster, command.table, command.version);
   work_beside(cluster, command.output);
   cluster.meter().phase("export");
-  const int64_t rows = command.since_version ? export_changes(cluster, command, version) : export_rows(cluster, command, version, day);
-  return {std::format("exported {} of version {}", count_of(rows, "row"), version.number), "",
+  const int64_t rows = command.since_version ? export_changes(cluster, command, version)
+                                             : export_rows(cluster, command, version, day);
+  return {std::format("exported {} of version {}", count_of(rows, "row"), version.number),
+          "",
           {{"rows", rows}, {"version", version.number}}};
 }
 

@@ -15,7 +15,8 @@ void list_versions(const Version& newest, Outcome& outcome) {
   for (int64_t number = newest.ledger.oldest_kept; number <= newest.number; ++number) {
     const Version version = read_manifest(newest.directory, number);
     const std::chrono::sys_seconds time{std::chrono::seconds(version.unix_seconds)};
-    versions.push_back({{"version", number}, {"time", std::format("{:%FT%TZ}", time)}, {"action", version.action}});
+    versions.push_back(
+        {{"version", number}, {"time", std::format("{:%FT%TZ}", time)}, {"action", version.action}});
     outcome.report += std::format("{:>7}  {:%F %T}  {}\n", number, time, printable(version.action));
   }
 }
@@ -24,10 +25,13 @@ void list_batches(const std::vector<Batch>& batches, Outcome& outcome) {
   Facts& listed = outcome.facts["batches"] = Facts::array();
   if (!batches.empty()) outcome.report += "\ndate        kind              keys   stored rows  batch\n";
   for (const Batch& batch : batches) {
-    listed.push_back({{"id", batch.id}, {"date", date_text(batch.date)}, {"kind", kind_name(batch.kind)},
-                      {"keys", batch.keys}, {"stored_rows", batch.stored_rows}});
-    outcome.report += std::format("{}  {:<8}  {:>12}  {:>12}  {}\n", date_text(batch.date), kind_name(batch.kind), batch.keys,
-                                  batch.stored_rows, printable(batch.id));
+    listed.push_back({{"id", batch.id},
+                      {"date", date_text(batch.date)},
+                      {"kind", kind_name(batch.kind)},
+                      {"keys", batch.keys},
+                      {"stored_rows", batch.stored_rows}});
+    outcome.report += std::format("{}  {:<8}  {:>12}  {:>12}  {}\n", date_text(batch.date),
+                                  kind_name(batch.kind), batch.keys, batch.stored_rows, printable(batch.id));
   }
 }
 
@@ -42,7 +46,8 @@ void list_missing_dates(const std::vector<Batch>& batches, Outcome& outcome) {
     const Day last = batch[1].date - 1;
     if (first > last || batch->date == kFirstDay) continue;
     for (Day day = first; day <= last; ++day) missing.push_back(date_text(day));
-    gaps.push_back(first == last ? date_text(first) : std::format("{} to {}", date_text(first), date_text(last)));
+    gaps.push_back(first == last ? date_text(first)
+                                 : std::format("{} to {}", date_text(first), date_text(last)));
   }
   if (!gaps.empty()) outcome.report += std::format("\nmissing dates\n  {}\n", join(gaps, "\n  "));
 }

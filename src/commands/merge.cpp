@@ -6,8 +6,9 @@
 namespace zipper {
 
 Outcome run(Cluster& cluster, const Init& command) {
-  return create_table(cluster, command.table, command.dry_run,
-                      {command.input, command.settings, command.batch, nullptr, "", describe_batch(command.batch)});
+  return create_table(
+      cluster, command.table, command.dry_run,
+      {command.input, command.settings, command.batch, nullptr, "", describe_batch(command.batch)});
 }
 
 Outcome run(Cluster& cluster, const Import& command) {
@@ -17,7 +18,8 @@ Outcome run(Cluster& cluster, const Import& command) {
 }
 
 Outcome run(Cluster& cluster, const Merge& command) {
-  const IngestPlan plan{command.input, command.settings, command.batch, nullptr, "", describe_batch(command.batch)};
+  const IngestPlan plan{
+      command.input, command.settings, command.batch, nullptr, "", describe_batch(command.batch)};
   return change_table(cluster, command.table, Transaction::Mode::change, command.dry_run,
                       [&](Transaction& transaction) { return add_batch(transaction, plan, command.stats); });
 }

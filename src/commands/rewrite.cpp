@@ -12,10 +12,13 @@ namespace {
 
 void refuse_half_open_in_place(const Rewrite& command) {
   std::error_code ignored;
-  const auto is_output = [&](const std::string& path) { return std::filesystem::equivalent(path, command.output.path, ignored); };
+  const auto is_output = [&](const std::string& path) {
+    return std::filesystem::equivalent(path, command.output.path, ignored);
+  };
   if (command.flat.half_open && std::ranges::any_of(command.old.paths, is_output)) {
-    fail(Exit::usage, "the new table's rows include their last day, so the next run with --half-open would misread "
-                      "it; write it under another name, and leave out --half-open from then on");
+    fail(Exit::usage,
+         "the new table's rows include their last day, so the next run with --half-open would misread "
+         "it; write it under another name, and leave out --half-open from then on");
   }
 }
 
@@ -23,7 +26,9 @@ void refuse_half_open_in_place(const Rewrite& command) {
 std::vector<SortedRun> joint_runs(Staged& old, Staged& batch) {
   std::vector<SortedRun> runs = std::move(old.runs);
   for (size_t i = 0; i < runs.size() && old.shape.stored != batch.shape.stored; ++i) {
-    runs[i].transform([from = old.shape.stored, to = batch.shape.stored](const Chunk& rows) { return adapt(rows, from, to); });
+    runs[i].transform([from = old.shape.stored, to = batch.shape.stored](const Chunk& rows) {
+      return adapt(rows, from, to);
+    });
   }
   std::ranges::move(batch.runs, std::back_inserter(runs));
   return runs;
@@ -35,7 +40,8 @@ Outcome run(Cluster& cluster, const Rewrite& command) {
   refuse_half_open_in_place(command);
   Version table;
   remember(command.settings, table);
-  const IngestPlan old_plan{command.old, command.settings, command.batch, &command.flat, "old-", describe_import()};
+  const IngestPlan old_plan{command.old,   command.settings, command.batch,
+                            &command.flat, "old-",           describe_import()};
   IngestPlan plan{command.input, command.settings, command.batch, nullptr, "", describe_batch(command.batch)};
   plan.batch.tag = 1;
   work_beside(cluster, command.output);
@@ -47,7 +53,9 @@ Outcome run(Cluster& cluster, const Rewrite& command) {
   const std::unique_ptr<Input> input = open_input(cluster, plan, preview.contents);
   const int64_t batch_bytes = estimate_bytes(cluster, *input);
   int64_t bytes = 0;
-  const auto cut = [&](int64_t old_bytes) { return stripes_for(cluster, command.output, bytes = old_bytes + batch_bytes); };
+  const auto cut = [&](int64_t old_bytes) {
+    return stripes_for(cluster, command.output, bytes = old_bytes + batch_bytes);
+  };
   Staged old = stage(cluster, *old_input, old_plan, table, {cut, 0.4});
   Staged batch = stage(cluster, *input, plan, table, {[&](int64_t) { return old.stripes; }, 0.2});
 
@@ -57,7 +65,8 @@ Outcome run(Cluster& cluster, const Rewrite& command) {
   ChainAudit audit(batch.shape, *old_input, command.flat.repair);
   KeyCounts counts;
   std::optional<RowWriter> writer;
-  if (!command.dry_run) writer.emplace(cluster, table.contents, command.output, RowWriter::Choices{.expected_bytes = bytes});
+  if (!command.dry_run)
+    writer.emplace(cluster, table.contents, command.output, RowWriter::Choices{.expected_bytes = bytes});
   const auto merge = [&](const Chunk& slice) {
     const Observations observations{slice, batch.shape.roles, order};
     Events flat = observations.events();
@@ -78,7 +87,10 @@ Outcome run(Cluster& cluster, const Rewrite& command) {
   if (command.batch.snapshot && !command.batch.allow_deletes) guard_snapshot(counts, batch.rows, *input);
 
   Outcome outcome{.message = "dry run, nothing written",
-                  .facts = {{"old_rows", old.rows}, {"batch_rows", batch.rows}, {"repaired", repairs}, {"dry_run", command.dry_run}}};
+                  .facts = {{"old_rows", old.rows},
+                            {"batch_rows", batch.rows},
+                            {"repaired", repairs},
+                            {"dry_run", command.dry_run}}};
   if (writer) {
     const int64_t rows = writer->commit();
     outcome.message = "wrote " + count_of(rows, "row");

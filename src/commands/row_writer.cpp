@@ -50,19 +50,22 @@ Stripes stripes_for(const Cluster& cluster, const OutputOptions& options, int64_
 void work_beside(Cluster& cluster, const OutputOptions& options) {
   std::error_code ignored;
   std::string directory = parent_of(options.path);
-  while (!std::filesystem::exists(directory, ignored) && directory != parent_of(directory)) directory = parent_of(directory);
+  while (!std::filesystem::exists(directory, ignored) && directory != parent_of(directory))
+    directory = parent_of(directory);
   cluster.work_in(options.path.empty() ? std::filesystem::temp_directory_path(ignored).string() : directory);
 }
 
-RowWriter::RowWriter(Cluster& cluster, const Contents& contents, const OutputOptions& options, const Choices& choices)
+RowWriter::RowWriter(Cluster& cluster, const Contents& contents, const OutputOptions& options,
+                     const Choices& choices)
     : cluster_(cluster), table_columns_(contents.columns.size()) {
   Schema all = zipper_schema(contents);
   all.insert(all.end(), choices.extra.begin(), choices.extra.end());
   chosen_ = choose(all, choices.columns, table_columns_ + 2);
-  OutputLayout layout{.start_column = position_in(chosen_, table_columns_),
-                      .end_column = position_in(chosen_, table_columns_ + 1),
-                      .open_end = choices.open_end.empty() ? contents.settings.open_end : parse_open_end(choices.open_end),
-                      .expected_bytes = choices.expected_bytes};
+  OutputLayout layout{
+      .start_column = position_in(chosen_, table_columns_),
+      .end_column = position_in(chosen_, table_columns_ + 1),
+      .open_end = choices.open_end.empty() ? contents.settings.open_end : parse_open_end(choices.open_end),
+      .expected_bytes = choices.expected_bytes};
   for (const size_t column : chosen_) layout.schema.push_back(all[column]);
   std::vector<size_t> order = key_columns(contents);
   if (choices.timeline) layout.timeline_key_columns = order;
@@ -89,7 +92,8 @@ void RowWriter::append(const Chunk& observations, std::span<const State> states)
   Chunk rows;
   size_t next = 0;
   for (const size_t column : chosen_) {
-    rows.columns.push_back(some[column < table_columns_ ? next++ : gathered.size() + column - table_columns_]);
+    rows.columns.push_back(
+        some[column < table_columns_ ? next++ : gathered.size() + column - table_columns_]);
   }
   rows_ += std::ssize(states);
   output_->append(rows);

@@ -70,7 +70,8 @@ Summary Session::run(const Command& command) {
   cluster.run([&] {
     Outcome outcome = std::visit([&](const auto& chosen) { return zipper::run(cluster, chosen); }, command);
     add_costs(cluster, outcome.facts, cpu_micros_before);
-    summary = {outcome.message, outcome.report, outcome.facts.dump(-1, ' ', false, Facts::error_handler_t::replace)};
+    summary = {outcome.message, outcome.report,
+               outcome.facts.dump(-1, ' ', false, Facts::error_handler_t::replace)};
   });
   return summary;
 }

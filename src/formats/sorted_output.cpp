@@ -19,12 +19,14 @@ Rows sorted_rows(const Chunk& rows, std::span<const size_t> by) {
   }
   visit_width(rows[by[0]].type(), [&]<class T>(T) {
     const std::span<const T> first = rows[by[0]].values<T>();
-    std::ranges::stable_sort(order, [&](Row a, Row b) { return first[a] != first[b] ? first[a] < first[b] : less(a, b); });
+    std::ranges::stable_sort(
+        order, [&](Row a, Row b) { return first[a] != first[b] ? first[a] < first[b] : less(a, b); });
   });
   return order;
 }
 
-/// A sample sort. Each row's bucket between two sampled rows stands in for its hash, so the shuffle does the rest.
+/// A sample sort. Each row's bucket between two sampled rows stands in for its hash, so the shuffle does the
+/// rest.
 class SortedOutput : public Output {
  public:
   SortedOutput(Cluster& cluster, const OutputOptions& options, OutputLayout layout, std::vector<size_t> by)
@@ -32,7 +34,9 @@ class SortedOutput : public Output {
         by_(std::move(by)),
         shown_columns_(layout.schema.size()),
         buckets_(layout.expected_bytes / (cluster.chunk_bytes() / 16) + cluster.size()),
-        shuffle_(cluster, needs_rounds(options) ? Stripes::in_rounds(cluster, layout.expected_bytes) : Stripes::whole(cluster),
+        shuffle_(cluster,
+                 needs_rounds(options) ? Stripes::in_rounds(cluster, layout.expected_bytes)
+                                       : Stripes::whole(cluster),
                  kBudgetShare),
         output_(Output::open(cluster, options, std::move(layout))) {}
 
@@ -73,7 +77,8 @@ class SortedOutput : public Output {
     const size_t step = rows.size() / (buckets_ / cluster_.size() + 1) + 1;
     ByteSink own;
     if (!rows.empty()) {
-      serialize(take(rows.select(by_), rows_where(rows.size(), [&](Row row) { return row % step == 0; })), own);
+      serialize(take(rows.select(by_), rows_where(rows.size(), [&](Row row) { return row % step == 0; })),
+                own);
     }
     std::vector<Chunk> samples;
     for (const std::string& bytes : cluster_.all_gather(own.view())) {

@@ -9,7 +9,8 @@ using Report = std::function<void(const ChainFault&)>;
 Event pick_one(const Observations& observations, std::span<const Event> rows, const Report& report) {
   const Event best = *std::ranges::max_element(rows, [&](const Event& a, const Event& b) {
     if (const auto tie = observations.tiebreak(a.row, b.row); tie != 0) return tie < 0;
-    return std::pair(a.instant, observations.origin(b.row)) < std::pair(b.instant, observations.origin(a.row));
+    return std::pair(a.instant, observations.origin(b.row)) <
+           std::pair(b.instant, observations.origin(a.row));
   });
   for (const Event& other : rows) {
     if (other.row == best.row) continue;
@@ -33,7 +34,8 @@ Events distinct_starts(const Observations& observations, Events rows, const Repo
   auto kept = rows.begin();
   for (auto end = rows.begin(); end != rows.end();) {
     const auto begin = end++;
-    while (end != rows.end() && end->key == begin->key && day_of(end->instant) == day_of(begin->instant)) ++end;
+    while (end != rows.end() && end->key == begin->key && day_of(end->instant) == day_of(begin->instant))
+      ++end;
     *kept++ = end - begin == 1 ? *begin : pick_one(observations, {begin, end}, report);
   }
   rows.erase(kept, rows.end());

@@ -26,8 +26,8 @@ struct ChainFault {
   Row other;
 };
 
-/// Turns events of flat rows into an observation at the start of each row, and a delete after each row that no
-/// other follows. It reports each fault and goes on as repaired.
+/// Turns events of flat rows into an observation at the start of each row, and a delete after each row that
+/// no other follows. It reports each fault and goes on as repaired.
 Events chain(const Observations& observations, const Events& flat,
              const std::function<void(const ChainFault&)>& report);
 

@@ -46,9 +46,10 @@ const Event* Effect::state_before(const Event& event, Span stored) const {
     return !observations_.order.is_snapshot(other.turn) && other.turn != replaces_ &&
            observations_.before(other, event);
   });
-  const auto later = std::ranges::partition_point(other_snapshots_, [&](const BatchOrder::Snapshot& snapshot) {
-    return std::pair(snapshot.instant, snapshot.turn) < std::pair(event.instant, event.turn);
-  });
+  const auto later =
+      std::ranges::partition_point(other_snapshots_, [&](const BatchOrder::Snapshot& snapshot) {
+        return std::pair(snapshot.instant, snapshot.turn) < std::pair(event.instant, event.turn);
+      });
   if (later != other_snapshots_.begin() && (delta == stored.rend() || delta->instant <= later[-1].instant)) {
     return state_in(later[-1].turn, stored, {});
   }
@@ -61,7 +62,8 @@ void Effect::count(KeyCounts& counts) {
   std::vector<RowPair> pairs;
   pairs.reserve(batch_.size());
   for_each_key(own == snapshots.end(), [&](Span stored, Span batch) {
-    const Event last = batch.empty() ? Event{own->instant, stored[0].row, stored[0].key, own_, true} : batch.back();
+    const Event last =
+        batch.empty() ? Event{own->instant, stored[0].row, stored[0].key, own_, true} : batch.back();
     const Event* before = state_before(last, stored);
     if (before != nullptr && !last.deleted) {
       pairs.push_back({last.row, before->row, 0});
@@ -106,7 +108,8 @@ bool Effect::repeats() {
 }
 
 Events Effect::difference(Turn target, std::optional<Turn> base, Turn as) {
-  const Instant instant = std::ranges::find(observations_.order.snapshots(), target, &BatchOrder::Snapshot::turn)->instant;
+  const Instant instant =
+      std::ranges::find(observations_.order.snapshots(), target, &BatchOrder::Snapshot::turn)->instant;
   Events events;
   std::vector<RowPair> pairs;
   for_each_key(false, [&](Span stored, Span batch) {

@@ -19,8 +19,8 @@ struct KeyCounts {
 /// Compares a new batch with what is stored, for some keys.
 class Effect {
  public:
-  /// `batch` is reduced and has the turn `own`; a snapshot is there in full. `stored` is everything else, with
-  /// the events of the batch that it `replaces`. The order holds both of those batches.
+  /// `batch` is reduced and has the turn `own`; a snapshot is there in full. `stored` is everything else,
+  /// with the events of the batch that it `replaces`. The order holds both of those batches.
   Effect(const Observations& observations, const Events& stored, const Events& batch, Turn own,
          std::optional<Turn> replaces);
 

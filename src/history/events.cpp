@@ -23,7 +23,8 @@ std::strong_ordering Observations::tiebreak(Row a, Row b) const {
   for (const size_t index : roles.tiebreak) {
     const Column& column = chunk[index];
     const bool texts = column.type().kind == Kind::string && !column.is_null(a) && !column.is_null(b);
-    const auto tie = texts ? compare_sequence_text(column.text(a), column.text(b)) : compare(column, a, column, b);
+    const auto tie =
+        texts ? compare_sequence_text(column.text(a), column.text(b)) : compare(column, a, column, b);
     if (tie != 0) return tie;
   }
   return std::strong_ordering::equal;
@@ -46,19 +47,22 @@ Events Observations::events(const Groups& groups) const {
   // Most keys are already in order, and finding the others takes one well-predicted branch an event.
   for (size_t at = 1; at < events.size(); ++at) {
     const Event& event = events[at];
-    const int suspect = (event.key == events[at - 1].key ? 1 : 0) & (event.instant <= events[at - 1].instant ? 1 : 0);
+    const int suspect =
+        (event.key == events[at - 1].key ? 1 : 0) & (event.instant <= events[at - 1].instant ? 1 : 0);
     if (suspect == 0) continue;
     const Row begin = groups.starts[event.key];
     at = groups.starts[event.key + 1];
-    sort_few(std::span(events).subspan(begin, at - begin), [&](const Event& a, const Event& b) { return before(a, b); });
+    sort_few(std::span(events).subspan(begin, at - begin),
+             [&](const Event& a, const Event& b) { return before(a, b); });
   }
   return events;
 }
 
 Events Observations::merge(const Events& a, const Events& b) const {
   Events both(a.size() + b.size());
-  std::ranges::merge(a, b, both.begin(),
-                     [&](const Event& x, const Event& y) { return x.key != y.key ? x.key < y.key : before(x, y); });
+  std::ranges::merge(a, b, both.begin(), [&](const Event& x, const Event& y) {
+    return x.key != y.key ? x.key < y.key : before(x, y);
+  });
   return both;
 }
 
@@ -77,7 +81,8 @@ Chunk Observations::materialize(const Events& events, size_t columns) const {
   std::vector<size_t> always{kHashColumn};
   std::vector<size_t> values;
   for (size_t column = kFirstValueColumn; column < columns; ++column) {
-    const bool needed = std::ranges::count(roles.key, column) + std::ranges::count(roles.tiebreak, column) > 0;
+    const bool needed =
+        std::ranges::count(roles.key, column) + std::ranges::count(roles.tiebreak, column) > 0;
     (needed ? always : values).push_back(column);
   }
   Chunk result{std::vector<Column>(columns)};

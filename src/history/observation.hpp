@@ -12,9 +12,9 @@
 
 namespace zipper {
 
-/// A day and a tick within it. Tick 0 is the very start of the day, where only imported rows lie; a time of day
-/// is 1 plus the microseconds that have really passed since midnight. So instants sort as UTC does, and reading
-/// a table needs no time zone.
+/// A day and a tick within it. Tick 0 is the very start of the day, where only imported rows lie; a time of
+/// day is 1 plus the microseconds that have really passed since midnight. So instants sort as UTC does, and
+/// reading a table needs no time zone.
 using Instant = int64_t;
 
 inline constexpr int kTickBits = 38;

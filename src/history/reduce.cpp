@@ -3,7 +3,9 @@
 namespace zipper {
 namespace {
 
-bool same_day(const Event& a, const Event& b) { return a.key == b.key && day_of(a.instant) == day_of(b.instant); }
+bool same_day(const Event& a, const Event& b) {
+  return a.key == b.key && day_of(a.instant) == day_of(b.instant);
+}
 
 }  // namespace
 
@@ -22,7 +24,8 @@ void reduce(const Observations& observations, Events& events, bool change_log) {
     sort_few(std::span(tied, end), [&](const Event& a, const Event& b) { return origin(a) < origin(b); });
     const Event first = change_log ? end[-1] : *tied;
     const auto rival = change_log ? end : std::find_if(tied + 1, end, [&](const Event& other) {
-      return other.deleted != first.deleted || (!first.deleted && !observations.same_values(first.row, other.row));
+      return other.deleted != first.deleted ||
+             (!first.deleted && !observations.same_values(first.row, other.row));
     });
     *kept++ = first;
     if (rival != end) *kept++ = *rival;

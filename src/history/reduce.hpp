@@ -9,9 +9,9 @@
 
 namespace zipper {
 
-/// Keeps the last event of each key and day, of one batch whose rows have origins. In a change log the later line
-/// wins a tie. Elsewhere a tie between rows that differ keeps the first two, since more of the batch may yet
-/// settle it: reducing parts and then their results gives the same as reducing the whole.
+/// Keeps the last event of each key and day, of one batch whose rows have origins. In a change log the later
+/// line wins a tie. Elsewhere a tie between rows that differ keeps the first two, since more of the batch may
+/// yet settle it: reducing parts and then their results gives the same as reducing the whole.
 void reduce(const Observations& observations, Events& events, bool change_log);
 
 /// The two rows of the earliest tie that `reduce` left.

@@ -24,12 +24,14 @@ Events with_snapshot_states(const BatchOrder& order, const Events& events) {
       state = event;
       continue;
     }
-    const auto snapshot = std::ranges::lower_bound(snapshots, event.instant, {}, &BatchOrder::Snapshot::instant);
+    const auto snapshot =
+        std::ranges::lower_bound(snapshots, event.instant, {}, &BatchOrder::Snapshot::instant);
     if (snapshot == snapshots.end()) continue;
-    const bool next_comes_first =
-        at + 1 < events.size() && events[at + 1].key == event.key &&
-        std::pair(events[at + 1].instant, events[at + 1].turn) <= std::pair(snapshot->instant, snapshot->turn);
-    if (!next_comes_first) all.push_back({snapshot->instant, state.row, event.key, snapshot->turn, state.deleted});
+    const bool next_comes_first = at + 1 < events.size() && events[at + 1].key == event.key &&
+                                  std::pair(events[at + 1].instant, events[at + 1].turn) <=
+                                      std::pair(snapshot->instant, snapshot->turn);
+    if (!next_comes_first)
+      all.push_back({snapshot->instant, state.row, event.key, snapshot->turn, state.deleted});
   }
   return all;
 }
@@ -37,7 +39,8 @@ Events with_snapshot_states(const BatchOrder& order, const Events& events) {
 /// The index of the last event of each key and day.
 Rows last_of_each_day(const Events& events) {
   Rows days = rows_where(events.size() - 1, [&](Row at) {
-    return ((events[at].key ^ events[at + 1].key) | (day_of(events[at].instant) ^ day_of(events[at + 1].instant))) != 0;
+    return ((events[at].key ^ events[at + 1].key) |
+            (day_of(events[at].instant) ^ day_of(events[at + 1].instant))) != 0;
   });
   days.push_back(events.size() - 1);
   return days;

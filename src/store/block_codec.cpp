@@ -109,7 +109,8 @@ Column decode_fixed(Cursor& in, Type type, size_t rows, const Buffer& validity) 
   return column;
 }
 
-/// The rows of one key often share most values. `same_key` pairs each row with the one above, where that holds.
+/// The rows of one key often share most values. `same_key` pairs each row with the one above, where that
+/// holds.
 void encode_column(const Chunk& rows, size_t index, std::vector<RowPair> same_key, ByteSink& out) {
   Column column = rows[index];
   const size_t nulls = column.count_nulls();
@@ -145,7 +146,8 @@ void encode_column(const Chunk& rows, size_t index, std::vector<RowPair> same_ke
 void encode_block(const Chunk& rows, ByteSink& out) {
   const std::span<const Hash> hashes = hashes_of(rows);
   std::vector<RowPair> same_key;
-  for (const Row above : rows_where(rows.size() - 1, [&](Row row) { return hashes[row] == hashes[row + 1]; })) {
+  for (const Row above :
+       rows_where(rows.size() - 1, [&](Row row) { return hashes[row] == hashes[row + 1]; })) {
     same_key.push_back({above, above + 1, 0});
   }
   for (size_t index = 1; index < rows.columns.size(); ++index) {
@@ -157,7 +159,8 @@ void encode_block(const Chunk& rows, ByteSink& out) {
   }
 }
 
-BlockDecoder::BlockDecoder(std::string_view block, size_t rows, size_t columns) : rows_(rows), columns_(columns) {
+BlockDecoder::BlockDecoder(std::string_view block, size_t rows, size_t columns)
+    : rows_(rows), columns_(columns) {
   Cursor in(block);
   for (std::string_view& column : columns_) column = in.take(in.take_value<uint32_t>());
 }
@@ -180,8 +183,10 @@ Column BlockDecoder::column(size_t index, Type type) const {
     }
   }
   const Buffer validity = (flags & kHasNulls) != 0 ? decode_bitmap(in, distinct) : nullptr;
-  const Column column = type.is_bytes() ? decode_text(in, type, distinct, validity)
-                                        : visit_width(type, [&]<class T>(T) { return decode_fixed<T>(in, type, distinct, validity); });
+  const Column column =
+      type.is_bytes()
+          ? decode_text(in, type, distinct, validity)
+          : visit_width(type, [&]<class T>(T) { return decode_fixed<T>(in, type, distinct, validity); });
   return sources.empty() ? column : take(column, sources);
 }
 

@@ -59,7 +59,8 @@ std::optional<int64_t> version_in_name(std::string_view name) {
 std::vector<std::string> list_directory(const std::string& path) {
   std::vector<std::string> names;
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(path, error)) names.push_back(entry.path().filename());
+  for (const auto& entry : std::filesystem::directory_iterator(path, error))
+    names.push_back(entry.path().filename());
   if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory) {
     fail(Exit::system, "cannot list {}: {}", printable(path), error.message());
   }
@@ -107,8 +108,11 @@ File open_segment(const Version& version, const SegmentFile& file) {
   std::optional<File> opened = File::open_if_present(path, O_RDONLY);
   if (!opened) {
     const Ledger now = read_newest_manifest(version.directory).ledger;
-    const auto erased_name = [](const Ledger& ledger) { return ledger.erased ? ledger.erased->file.name : ""; };
-    fail_missing(path, now.oldest_kept > version.ledger.oldest_kept || erased_name(now) != erased_name(version.ledger));
+    const auto erased_name = [](const Ledger& ledger) {
+      return ledger.erased ? ledger.erased->file.name : "";
+    };
+    fail_missing(path, now.oldest_kept > version.ledger.oldest_kept ||
+                           erased_name(now) != erased_name(version.ledger));
   }
   if (opened->size() != file.bytes) {
     fail(Exit::damaged, "{} is damaged: it has {} bytes and not {}; restore the file from a backup",

@@ -22,7 +22,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, tag, id, date, kind, keys, stored_rows
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, offset, bytes, checksum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SegmentFile, name, bytes, catalogue)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableColumn, id, name, type, added)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, effective, sequence, ignore, skip, delete_when, timezone, open_end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, effective, sequence, ignore, skip, delete_when, timezone,
+                                   open_end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger::Replacement, file, version)
 void to_json(Json& json, const Segment& segment) { json = segment.file; }
 void from_json(const Json& json, Segment& segment) { json.get_to(segment.file); }
@@ -94,8 +95,8 @@ Version decode_manifest(std::string_view text, const std::string& path) {
     if (intact && format == kTableFormat) return version_in(json);
     if (format > kTableFormat) {
       fail(intact ? Exit::damaged : Exit::refused,
-           "{} has the format version {}, newer than the {} that this zipper reads; {}", printable(path), format,
-           kTableFormat, intact ? "that number is damaged" : "upgrade zipper");
+           "{} has the format version {}, newer than the {} that this zipper reads; {}", printable(path),
+           format, kTableFormat, intact ? "that number is damaged" : "upgrade zipper");
     }
   }
   fail(Exit::damaged, "{} is damaged: its checksum does not match; restore the file from a backup",
@@ -103,7 +104,8 @@ Version decode_manifest(std::string_view text, const std::string& path) {
 }
 
 std::string encode_catalogue(const Segment& segment) {
-  return Json(Catalogue{segment.layout, segment.batches, segment.rows, segment.memory_bytes, segment.index}).dump();
+  return Json(Catalogue{segment.layout, segment.batches, segment.rows, segment.memory_bytes, segment.index})
+      .dump();
 }
 
 void decode_catalogue(std::string_view text, Segment& segment) {

@@ -12,8 +12,9 @@ BlockFilter blocks_holding(std::vector<Hash> hashes) {
   };
 }
 
-std::vector<SortedRun> open_segments(Cluster& cluster, const Version& version, std::span<const Segment> segments,
-                                     const StoredLayout& layout, const BlockFilter& needed) {
+std::vector<SortedRun> open_segments(Cluster& cluster, const Version& version,
+                                     std::span<const Segment> segments, const StoredLayout& layout,
+                                     const BlockFilter& needed) {
   std::vector<SortedRun> runs;
   for (const Segment& segment : segments) {
     const auto reader = std::make_shared<SegmentReader>(cluster, version, segment);

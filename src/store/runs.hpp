@@ -17,7 +17,8 @@ using BlockFilter = std::function<bool(HashRange)>;
 BlockFilter blocks_holding(std::vector<Hash> hashes);
 
 /// Collective. One run for each of `segments`, with the columns of `layout`.
-std::vector<SortedRun> open_segments(Cluster& cluster, const Version& version, std::span<const Segment> segments,
-                                     const StoredLayout& layout, const BlockFilter& needed = {});
+std::vector<SortedRun> open_segments(Cluster& cluster, const Version& version,
+                                     std::span<const Segment> segments, const StoredLayout& layout,
+                                     const BlockFilter& needed = {});
 
 }  // namespace zipper

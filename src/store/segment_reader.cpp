@@ -24,11 +24,13 @@ Chunk SegmentReader::read(size_t block, const StoredLayout& layout) const {
   for (const StoredColumn& column : layout.columns) {
     const std::optional<size_t> index = segment_.layout.index_of(column.id);
     ensure(!index || segment_.layout.columns[*index - 1] == column);
-    chunk.columns.push_back(index ? decoder.column(*index - 1, column.type) : Column::nulls(column.type, entry.rows));
+    chunk.columns.push_back(index ? decoder.column(*index - 1, column.type)
+                                  : Column::nulls(column.type, entry.rows));
   }
   chunk.columns[0] = hash_keys(chunk.select(layout.key_indexes()));
   const std::span<const Hash> hashes = hashes_of(chunk);
-  if (hashes.front() != entry.hashes.first || hashes.back() != entry.hashes.last || !std::ranges::is_sorted(hashes)) {
+  if (hashes.front() != entry.hashes.first || hashes.back() != entry.hashes.last ||
+      !std::ranges::is_sorted(hashes)) {
     fail(Exit::damaged, "{} is damaged: the keys of block {} are out of order", printable(path()), block);
   }
   return chunk;

@@ -18,7 +18,8 @@ struct BlockEntry {
 };
 static_assert(sizeof(BlockEntry) == 56);
 
-/// Reads a segment's blocks, which are in rising order of hash. It reads by position, without the HDF5 library.
+/// Reads a segment's blocks, which are in rising order of hash. It reads by position, without the HDF5
+/// library.
 class SegmentReader {
  public:
   /// Collective: rank 0 reads the index for all.
@@ -28,7 +29,8 @@ class SegmentReader {
   const std::string& path() const { return file_.path(); }
   const std::vector<BlockEntry>& blocks() const { return blocks_; }
 
-  /// A block's hashes, then the columns of `layout`, NULL where the segment lacks them. Throws `Exit::damaged`.
+  /// A block's hashes, then the columns of `layout`, NULL where the segment lacks them. Throws
+  /// `Exit::damaged`.
   Chunk read(size_t block, const StoredLayout& layout) const;
 
  private:

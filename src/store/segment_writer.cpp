@@ -21,7 +21,8 @@ std::string_view as_bytes(const std::vector<BlockEntry>& blocks) {
 
 }  // namespace
 
-SegmentWriter::SegmentWriter(Cluster& cluster, const std::string& table, std::string name, StoredLayout layout)
+SegmentWriter::SegmentWriter(Cluster& cluster, const std::string& table, std::string name,
+                             StoredLayout layout)
     : cluster_(cluster),
       path_(segments_path(table) + "/" + name),
       segment_{.file = {.name = std::move(name)}, .layout = std::move(layout)},
@@ -63,7 +64,8 @@ bool SegmentWriter::write_round(bool more) {
   const std::vector<int64_t> most = cluster_.max({more ? 1 : 0, static_cast<int64_t>(encoded_.size())});
   if (most[1] > 0) {
     const int64_t offset = file_.write_bytes(std::format("blocks-{:06}", rounds_++), encoded_.view());
-    for (; written_blocks_ < blocks_.size(); ++written_blocks_) blocks_[written_blocks_].extent.offset += offset;
+    for (; written_blocks_ < blocks_.size(); ++written_blocks_)
+      blocks_[written_blocks_].extent.offset += offset;
     encoded_.truncate(0);
   }
   return most[0] != 0;
@@ -94,7 +96,8 @@ Segment SegmentWriter::finish(std::vector<Batch> batches) {
   }
   segment_.batches = std::move(batches);
   segment_.index = write_from_root("index", as_bytes(all));
-  segment_.file.catalogue = write_from_root("catalogue", cluster_.is_root() ? encode_catalogue(segment_) : "");
+  segment_.file.catalogue =
+      write_from_root("catalogue", cluster_.is_root() ? encode_catalogue(segment_) : "");
   file_.close();
   const Version carrier = unpack(cluster_.from_root([&] {
     segment_.file.bytes = static_cast<int64_t>(std::filesystem::file_size(path_ + ".tmp"));

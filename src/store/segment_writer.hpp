@@ -8,15 +8,15 @@
 
 namespace zipper {
 
-/// Writes a segment under a temporary name. Each rank appends the rows of its own range of hashes, and makes no
-/// other collective call until `end_rows`.
+/// Writes a segment under a temporary name. Each rank appends the rows of its own range of hashes, and makes
+/// no other collective call until `end_rows`.
 class SegmentWriter {
  public:
   /// Collective. `name` is the final one; the file is `name` + ".tmp" until `finish`.
   SegmentWriter(Cluster& cluster, const std::string& table, std::string name, StoredLayout layout);
 
-  /// Takes rows of the layout, in rising order of hash from call to call. When this rank has encoded enough, it
-  /// waits for the others, and all write.
+  /// Takes rows of the layout, in rising order of hash from call to call. When this rank has encoded enough,
+  /// it waits for the others, and all write.
   void append(const Chunk& rows);
   /// Collective. Writes the last rows.
   void end_rows();

@@ -33,7 +33,8 @@ ZSTD_CCtx* compressor(Redundancy redundancy) {
 }
 
 ZSTD_DCtx* decompressor() {
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
+                                                                                  ZSTD_freeDCtx);
   return context.get();
 }
 
@@ -63,7 +64,8 @@ ZIPPER_VECTORIZED std::pair<T, T> bounds_of(std::span<const T> values) {
 
 /// Returns the largest quotient.
 template <class T, class U>
-ZIPPER_VECTORIZED uint64_t divide_all(std::span<const T> values, U least, uint64_t divisor, U* __restrict out) {
+ZIPPER_VECTORIZED uint64_t divide_all(std::span<const T> values, U least, uint64_t divisor,
+                                      U* __restrict out) {
   const ExactDivisor exact(divisor);
   uint64_t largest = 0;
   for (size_t i = 0; i < values.size(); ++i) {
@@ -111,7 +113,8 @@ void decode_bytes(Cursor& in, std::span<char> out) {
     stored.copy(out.data(), out.size());
     return;
   }
-  Cursor::expect(ZSTD_decompressDCtx(decompressor(), out.data(), out.size(), stored.data(), stored.size()) == out.size());
+  Cursor::expect(ZSTD_decompressDCtx(decompressor(), out.data(), out.size(), stored.data(), stored.size()) ==
+                 out.size());
 }
 
 // The least value, the count of planes and, if there are any, the divisor and the planes.
@@ -119,7 +122,9 @@ template <class T>
 void encode_integers(std::span<const T> values, ByteSink& out) {
   using U = std::make_unsigned_t<T>;
   const auto [least, most] = values.empty() ? std::pair<T, T>() : bounds_of(values);
-  const auto distance = [&](T value) -> uint64_t { return static_cast<U>(static_cast<U>(value) - static_cast<U>(least)); };
+  const auto distance = [&](T value) -> uint64_t {
+    return static_cast<U>(static_cast<U>(value) - static_cast<U>(least));
+  };
   out.append_value(least);
   if (least == most) {
     out.append_value(uint8_t{0});
@@ -132,7 +137,8 @@ void encode_integers(std::span<const T> values, ByteSink& out) {
   }
   const auto quotients = std::make_unique_for_overwrite<U[]>(values.size());
   while (divide_all(values, static_cast<U>(least), divisor, quotients.get()) != distance(most) / divisor) {
-    for (size_t i = 0; i < values.size() && divisor > 1; ++i) divisor = std::gcd(divisor, distance(values[i]));
+    for (size_t i = 0; i < values.size() && divisor > 1; ++i)
+      divisor = std::gcd(divisor, distance(values[i]));
   }
   const int planes = static_cast<int>(std::bit_width(distance(most) / divisor) + 7) / 8;
   out.append_value(static_cast<uint8_t>(planes));

@@ -25,7 +25,8 @@ int64_t remove_where(const std::string& directory, Doomed doomed) {
   int64_t bytes = 0;
   for (const std::string& name : names) {
     const std::string path = std::format("{}/{}", directory, name);
-    if (struct stat status{}; ::lstat(path.c_str(), &status) == 0 && status.st_nlink == 1) bytes += status.st_size;
+    if (struct stat status{}; ::lstat(path.c_str(), &status) == 0 && status.st_nlink == 1)
+      bytes += status.st_size;
     if (::unlink(path.c_str()) != 0 && errno != ENOENT) fail_errno("remove", path);
   }
   return bytes;
@@ -63,7 +64,8 @@ int64_t sweep(const Version& committed, int64_t since) {
   int64_t bytes = remove_where(versions_path(table), [&](const std::string& name, int64_t version) {
     return version <= committed.number && name.ends_with(".tmp");
   });
-  bytes += remove_where(versions_path(table), [&](const std::string&, int64_t version) { return version < ledger.oldest_kept; });
+  bytes += remove_where(versions_path(table),
+                        [&](const std::string&, int64_t version) { return version < ledger.oldest_kept; });
   bytes += remove_where(segments_path(table), [&](const std::string& name, int64_t version) {
     return version >= since && version <= committed.number && !needed.contains(name);
   });

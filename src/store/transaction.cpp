@@ -50,7 +50,8 @@ void Transaction::run(Cluster& cluster, const std::string& table, Mode mode, boo
     cluster.work_in(dry_run && transaction.base_.number == 0 ? "." : table);
     body(transaction);
     // A command that is already done may be the rerun of one that died before it could tidy up.
-    if (!transaction.committed_ && !dry_run) transaction.try_to("remove leftovers", [&] { transaction.sweep_all(); });
+    if (!transaction.committed_ && !dry_run)
+      transaction.try_to("remove leftovers", [&] { transaction.sweep_all(); });
   });
   if (!error) return;
   cluster.on_root([&] {
@@ -71,7 +72,8 @@ void Transaction::prepare_directory() {
   const auto foreign = [](const std::string& name) {
     return name != "versions" && name != "segments" && name != "lock" && name != "lost+found";
   };
-  if (exists && (!std::filesystem::is_directory(table, ignored) || std::ranges::any_of(list_directory(table), foreign))) {
+  if (exists && (!std::filesystem::is_directory(table, ignored) ||
+                 std::ranges::any_of(list_directory(table), foreign))) {
     fail(Exit::refused, "{} exists and is not a table; give a new or empty directory", printable(table));
   }
   if (dry_run_) return;
@@ -91,7 +93,8 @@ void Transaction::lock() {
     remove_unfinished_segments(base_.directory);
   } else if (errno == EAGAIN || errno == EACCES) {
     made_directory_ = false;
-    fail(Exit::busy, "another writer holds {}; run the command again when it has finished", printable(base_.directory));
+    fail(Exit::busy, "another writer holds {}; run the command again when it has finished",
+         printable(base_.directory));
   }
 }
 
@@ -113,12 +116,14 @@ void Transaction::commit(Version next, std::string action) {
     if (ledger.oldest_kept == base_.ledger.oldest_kept) {
       ledger.oldest_kept = oldest_to_keep_lazily(base_, ledger.retain_seconds, next.unix_seconds);
     }
-    std::erase_if(ledger.replaced, [&](const auto& entry) { return entry.second.version <= ledger.oldest_kept; });
+    std::erase_if(ledger.replaced,
+                  [&](const auto& entry) { return entry.second.version <= ledger.oldest_kept; });
     publish(next);
     return pack(next);
   }));
   // An erase may have died before it deleted the originals.
-  const bool after_erase = base_.ledger.erased && version_in_name(base_.ledger.erased->file.name) == base_.number;
+  const bool after_erase =
+      base_.ledger.erased && version_in_name(base_.ledger.erased->file.name) == base_.number;
   const int64_t since = after_erase || next.ledger.oldest_kept > base_.ledger.oldest_kept ? 0 : base_.number;
   base_ = std::move(next);
   committed_ = committed_.value_or(base_.number);

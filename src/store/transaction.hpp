@@ -17,8 +17,8 @@ class Transaction {
   enum class Mode { change, create };
 
   /// Locks the table and runs `body`, which may commit any number of versions. If it fails, the files that no
-  /// version names are removed. A dry run takes no lock, and must write nothing. `Mode::change` refuses a missing
-  /// table; `Mode::create` gives `body` a base numbered zero for one.
+  /// version names are removed. A dry run takes no lock, and must write nothing. `Mode::change` refuses a
+  /// missing table; `Mode::create` gives `body` a base numbered zero for one.
   static void run(Cluster& cluster, const std::string& table, Mode mode, bool dry_run,
                   const std::function<void(Transaction&)>& body);
 
@@ -33,8 +33,8 @@ class Transaction {
   /// Starts a segment for the next version.
   std::unique_ptr<SegmentWriter> start_segment(StoredLayout layout);
 
-  /// Makes `next`, an edited copy of `base`, the newest version, and expires the versions that are due. Throws
-  /// `Exit::busy` if another writer came first. In a dry run it does nothing.
+  /// Makes `next`, an edited copy of `base`, the newest version, and expires the versions that are due.
+  /// Throws `Exit::busy` if another writer came first. In a dry run it does nothing.
   void commit(Version next, std::string action);
 
   /// Removes all leftovers and unneeded files now, and throws if it cannot.

@@ -16,7 +16,8 @@ namespace zipper {
 /// The version of the manifest and segment formats.
 inline constexpr int kTableFormat = 1;
 
-/// Names a column for good: it survives a rename, and is never reused. Zipper's own columns have negative ids.
+/// Names a column for good: it survives a rename, and is never reused. Zipper's own columns have negative
+/// ids.
 using ColumnId = int32_t;
 
 struct StoredColumn {
@@ -68,8 +69,8 @@ struct SegmentFile {
   bool operator==(const SegmentFile&) const = default;
 };
 
-/// A segment's file, and what the catalogue inside it says. Batches are listed here and not in the manifest, so
-/// that the manifest does not grow with them.
+/// A segment's file, and what the catalogue inside it says. Batches are listed here and not in the manifest,
+/// so that the manifest does not grow with them.
 struct Segment {
   SegmentFile file;
   StoredLayout layout;

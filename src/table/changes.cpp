@@ -8,7 +8,8 @@
 
 namespace zipper {
 
-Changes::Changes(Cluster& cluster, const Version& old, const Version& now) : cluster_(cluster), old_(old), now_(now) {
+Changes::Changes(Cluster& cluster, const Version& old, const Version& now)
+    : cluster_(cluster), old_(old), now_(now) {
   const auto hashed_as = [](const Contents& contents) {
     std::vector<Type> types;
     for (const size_t column : key_columns(contents)) {
@@ -18,7 +19,9 @@ Changes::Changes(Cluster& cluster, const Version& old, const Version& now) : clu
     return types;
   };
   if (hashed_as(old.contents) != hashed_as(now.contents)) {
-    fail(Exit::refused, "the key's type has changed since version {}, so every key is affected; export the whole table", old.number);
+    fail(Exit::refused,
+         "the key's type has changed since version {}, so every key is affected; export the whole table",
+         old.number);
   }
 }
 
@@ -59,7 +62,8 @@ Chunk Changes::differing(const Chunk& old_rows, const Chunk& new_rows) const {
   std::vector<RowPair> pairs;
   for (uint32_t group = 0; group < groups.size(); ++group) {
     const std::span<const Row> now = new_part(group);
-    for (size_t i = 0; now.size() * 2 == groups[group].size() && i < now.size(); ++i) pairs.push_back({groups[group][i], now[i], group});
+    for (size_t i = 0; now.size() * 2 == groups[group].size() && i < now.size(); ++i)
+      pairs.push_back({groups[group][i], now[i], group});
   }
   keep_equal(both, values, pairs);
   std::vector<size_t> matched(groups.size());
@@ -97,8 +101,9 @@ void Changes::for_each(const Stripes& stripes, const std::function<void(const Ch
       const HashRange range{first, part + 1 == parts ? stripe->last : first + width - 1};
       const Chunk new_rows = rows_in(now_, new_slicer, range);
       visit(differing(rows_in(old_, old_slicer, range), new_rows));
-      cluster_.meter().progress(static_cast<double>(round * parts + part + 1) / static_cast<double>(stripes.rounds() * parts),
-                                static_cast<int64_t>(new_rows.size()));
+      cluster_.meter().progress(
+          static_cast<double>(round * parts + part + 1) / static_cast<double>(stripes.rounds() * parts),
+          static_cast<int64_t>(new_rows.size()));
     }
     end_round();
   }

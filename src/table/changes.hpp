@@ -15,8 +15,8 @@ class Changes {
   /// Refuses versions whose keys have different types.
   Changes(Cluster& cluster, const Version& old, const Version& now);
 
-  /// Calls `visit`, in hash order, with all of each such key's rows in `now`: the table's columns, its dates, and
-  /// whether the key has no row left, in which case its one row holds only the key.
+  /// Calls `visit`, in hash order, with all of each such key's rows in `now`: the table's columns, its dates,
+  /// and whether the key has no row left, in which case its one row holds only the key.
   void for_each(const Stripes& stripes, const std::function<void(const Chunk& rows)>& visit,
                 const std::function<void()>& end_round);
 

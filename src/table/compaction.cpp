@@ -12,7 +12,9 @@ namespace zipper {
 namespace {
 
 /// Tier 0 is below 4 MiB, and each further tier is four times as large.
-int tier_of(int64_t bytes) { return static_cast<int>(std::bit_width(static_cast<uint64_t>(bytes) >> 22) + 1) / 2; }
+int tier_of(int64_t bytes) {
+  return static_cast<int>(std::bit_width(static_cast<uint64_t>(bytes) >> 22) + 1) / 2;
+}
 
 size_t fan_in(int tier) { return tier == 0 ? 8 : 4; }
 
@@ -59,9 +61,9 @@ void compact(Transaction& transaction, const std::vector<size_t>& segments) {
   const Shape shape(folded);
   std::vector<SortedRun> runs = open_live(cluster, next, folded.segments, shape.stored);
   ObservationWriter writer(transaction, shape.stored, next.ledger.next_tag);
-  for_each_slice(cluster, Stripes::for_few(cluster, folded.memory_bytes()), std::move(runs), [&](const Chunk& slice) {
-    writer.append(take(slice, group_by_key(slice, shape.roles.key).order));
-  });
+  for_each_slice(
+      cluster, Stripes::for_few(cluster, folded.memory_bytes()), std::move(runs),
+      [&](const Chunk& slice) { writer.append(take(slice, group_by_key(slice, shape.roles.key).order)); });
   writer.end_rows();
 
   std::vector<Segment>& all = next.contents.segments;

@@ -7,8 +7,8 @@
 
 namespace zipper {
 
-/// The keys that were erased from a table, known only by salted 128-bit digests. A digest is made from the key's
-/// text, so it outlasts a change of the key's type. Every rank holds them all.
+/// The keys that were erased from a table, known only by salted 128-bit digests. A digest is made from the
+/// key's text, so it outlasts a change of the key's type. Every rank holds them all.
 class ErasedKeys {
  public:
   /// Collective.

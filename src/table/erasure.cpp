@@ -1,8 +1,8 @@
 #include "table/erasure.hpp"
 
 #include "cluster/shuffle.hpp"
-#include "column/compare.hpp"
 #include "column/builder.hpp"
+#include "column/compare.hpp"
 #include "column/convert.hpp"
 #include "store/runs.hpp"
 #include "table/observation_writer.hpp"
@@ -15,7 +15,8 @@ StoredLayout key_layout(const Segment& segment, std::optional<ColumnId> more = {
   std::vector<ColumnId> ids = segment.layout.key;
   if (more) ids.push_back(*more);
   StoredLayout layout{{}, segment.layout.key};
-  for (const ColumnId id : ids) layout.columns.push_back(segment.layout.columns[*segment.layout.index_of(id) - 1]);
+  for (const ColumnId id : ids)
+    layout.columns.push_back(segment.layout.columns[*segment.layout.index_of(id) - 1]);
   return layout;
 }
 
@@ -53,7 +54,8 @@ void propose_where(Cluster& cluster, const Version& all, ColumnId column, const 
     if (wanted.is_null(0)) continue;
     scan(cluster, all, segment, layout, [&](const Chunk& slice, const Chunk& keys) {
       const Column& values = slice.columns.back();
-      erased.propose(take(keys, rows_where(slice.size(), [&](Row row) { return compare(values, row, wanted, 0) == 0; })));
+      erased.propose(take(
+          keys, rows_where(slice.size(), [&](Row row) { return compare(values, row, wanted, 0) == 0; })));
     });
   }
 }
@@ -63,8 +65,9 @@ int64_t remove_erased(Transaction& transaction, const Version& all, const Erased
   int64_t removed = 0;
   for (const Segment& segment : all.contents.segments) {
     int64_t found = 0;
-    scan(cluster, all, segment, key_layout(segment),
-         [&](const Chunk&, const Chunk& keys) { found += static_cast<int64_t>(keys.size() - erased.surviving(keys).size()); });
+    scan(cluster, all, segment, key_layout(segment), [&](const Chunk&, const Chunk& keys) {
+      found += static_cast<int64_t>(keys.size() - erased.surviving(keys).size());
+    });
     found = cluster.sum(found);
     removed += found;
     if (found == 0 || transaction.dry_run()) continue;

@@ -11,8 +11,8 @@ namespace zipper {
 void propose_where(Cluster& cluster, const Version& all, ColumnId column, const std::string& value,
                    ErasedKeys& erased);
 
-/// Collective. Rewrites each segment of `all` that holds an erased key, and makes `next` and all older versions
-/// read the new one. A dry run only counts. Returns the count of observations removed.
+/// Collective. Rewrites each segment of `all` that holds an erased key, and makes `next` and all older
+/// versions read the new one. A dry run only counts. Returns the count of observations removed.
 int64_t remove_erased(Transaction& transaction, const Version& all, const ErasedKeys& erased, Version& next);
 
 }  // namespace zipper

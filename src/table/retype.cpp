@@ -18,10 +18,12 @@ Chunk converted(const Chunk& slice, const Shape& old, const Contents& contents, 
     const Column& before = slice[kFirstValueColumn + i];
     if (before.type() == column.type) continue;
     const auto refuse = [&](Row row, const std::string& = {}) {
-      throw InputError(static_cast<int64_t>(hashes_of(slice)[row] >> 1),
-                       std::format("the column {} cannot become {}: {} has the value {}, which would not be kept exactly; "
-                                   "choose a wider type, or correct that batch with --replace",
-                                   quote(column.name), type_name(column.type), old.key_text(slice, row), quote(to_text(before, row))));
+      throw InputError(
+          static_cast<int64_t>(hashes_of(slice)[row] >> 1),
+          std::format("the column {} cannot become {}: {} has the value {}, which would not be kept exactly; "
+                      "choose a wider type, or correct that batch with --replace",
+                      quote(column.name), type_name(column.type), old.key_text(slice, row),
+                      quote(to_text(before, row))));
     };
     const Column after = convert(before, column.type, rules, refuse);
     // Two keys must not become one, and a blank must not become NULL.
@@ -56,7 +58,8 @@ void retype(Transaction& transaction, Version& next) {
   Shuffle shuffle(cluster, Stripes::for_few(cluster, stored.memory_bytes()));
   std::vector<Chunk> round;
   for_each_slice(
-      cluster, Stripes::in_rounds(cluster, stored.memory_bytes()), open_live(cluster, next, stored.segments, old.stored),
+      cluster, Stripes::in_rounds(cluster, stored.memory_bytes()),
+      open_live(cluster, next, stored.segments, old.stored),
       [&](const Chunk& slice) { round.push_back(converted(slice, old, next.contents, rules)); },
       [&] {
         shuffle.add(round.empty() || transaction.dry_run() ? Chunk() : concat(round));
@@ -66,8 +69,9 @@ void retype(Transaction& transaction, Version& next) {
 
   cluster.meter().phase("write");
   ObservationWriter writer(transaction, shape.stored, next.ledger.next_tag);
-  for_each_slice(cluster, shuffle.stripes(), shuffle.finish(),
-                 [&](const Chunk& slice) { writer.append(take(slice, group_by_key(slice, shape.roles.key).order)); });
+  for_each_slice(cluster, shuffle.stripes(), shuffle.finish(), [&](const Chunk& slice) {
+    writer.append(take(slice, group_by_key(slice, shape.roles.key).order));
+  });
   writer.end_rows();
   next.contents.segments = {writer.finish(stored.live_batches())};
   next.contents.dead_tags.clear();

@@ -17,14 +17,18 @@ std::vector<SortedRun> open_live(Cluster& cluster, const Version& version, std::
     std::ranges::sort(dead);
     runs[i].transform([dead](const Chunk& block) {
       const std::span<const int32_t> marks = block[kMarkColumn].values<int32_t>();
-      return take(block, rows_where(block.size(), [&](Row row) { return !std::ranges::binary_search(dead, tag_in(marks[row])); }));
+      return take(block, rows_where(block.size(), [&](Row row) {
+                    return !std::ranges::binary_search(dead, tag_in(marks[row]));
+                  }));
     });
   }
   return runs;
 }
 
 TableScan::TableScan(Version version)
-    : version_(std::move(version)), shape_(version_.contents), order_(order_of(version_.contents.live_batches())) {
+    : version_(std::move(version)),
+      shape_(version_.contents),
+      order_(order_of(version_.contents.live_batches())) {
   require_history(version_);
 }
 
@@ -47,7 +51,8 @@ void require_history(const Version& version) {
 void keep_only_columns(Contents& contents, std::span<const std::string> wanted) {
   const Settings& settings = contents.settings;
   // What an ignored column shows depends on where its row ends, and so on every tracked column.
-  if (std::ranges::any_of(wanted, [&](const std::string& name) { return has_name(settings.ignore, name); })) return;
+  if (std::ranges::any_of(wanted, [&](const std::string& name) { return has_name(settings.ignore, name); }))
+    return;
   std::erase_if(contents.columns, [&](const TableColumn& column) {
     return !has_name(wanted, column.name) && std::ranges::count(contents.key, column.id) == 0 &&
            !same_name(column.name, settings.sequence);

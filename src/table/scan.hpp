@@ -38,7 +38,8 @@ class TableScan {
 /// Throws `Exit::usage` for a table of another kind.
 void require_history(const Version& version);
 
-/// Removes the columns that cannot affect `wanted` in a slice as of one day whose start and end are not asked for.
+/// Removes the columns that cannot affect `wanted` in a slice as of one day whose start and end are not asked
+/// for.
 void keep_only_columns(Contents& contents, std::span<const std::string> wanted);
 
 }  // namespace zipper

@@ -14,11 +14,14 @@ Shape::Shape(const Contents& contents, bool with_position)
   for (const TableColumn& column : contents.columns) {
     const size_t index = columns();
     stored.columns.push_back({column.id, column.type});
-    if (!settings.sequence.empty() && same_name(column.name, settings.sequence)) roles.tiebreak.push_back(index);
+    if (!settings.sequence.empty() && same_name(column.name, settings.sequence))
+      roles.tiebreak.push_back(index);
     if (std::ranges::count(contents.key, column.id) > 0) continue;
     (has_name(settings.ignore, column.name) ? roles.ignored : roles.tracked).push_back(index);
   }
-  const auto has_position = [](const Segment& segment) { return segment.layout.index_of(kPositionId).has_value(); };
+  const auto has_position = [](const Segment& segment) {
+    return segment.layout.index_of(kPositionId).has_value();
+  };
   if (with_position || std::ranges::any_of(contents.segments, has_position)) {
     roles.tiebreak.push_back(columns());
     stored.columns.push_back({kPositionId, Kind::int64});
@@ -38,7 +41,8 @@ std::string Shape::key_text(const Chunk& observations, Row row) const {
 std::vector<size_t> key_columns(const Contents& contents) {
   std::vector<size_t> indexes(contents.key.size());
   for (size_t i = 0; i < indexes.size(); ++i) {
-    indexes[i] = std::ranges::find(contents.columns, contents.key[i], &TableColumn::id) - contents.columns.begin();
+    indexes[i] =
+        std::ranges::find(contents.columns, contents.key[i], &TableColumn::id) - contents.columns.begin();
   }
   return indexes;
 }
@@ -65,7 +69,8 @@ Chunk adapt(const Chunk& chunk, const StoredLayout& from, const StoredLayout& to
 void retire(Contents& contents, std::span<const Tag> tags) {
   contents.dead_tags.insert(contents.dead_tags.end(), tags.begin(), tags.end());
   std::erase_if(contents.segments, [&](const Segment& segment) {
-    return std::ranges::none_of(segment.batches, [&](const Batch& batch) { return contents.is_live(batch.tag); });
+    return std::ranges::none_of(segment.batches,
+                                [&](const Batch& batch) { return contents.is_live(batch.tag); });
   });
   std::set<Tag> held;
   std::set<ColumnId> in_use;
@@ -76,7 +81,8 @@ void retire(Contents& contents, std::span<const Tag> tags) {
     }
   }
   std::erase_if(contents.dead_tags, [&](Tag tag) { return !held.contains(tag); });
-  std::erase_if(contents.columns, [&](const TableColumn& column) { return column.added && !in_use.contains(column.id); });
+  std::erase_if(contents.columns,
+                [&](const TableColumn& column) { return column.added && !in_use.contains(column.id); });
 }
 
 }  // namespace zipper

@@ -37,8 +37,8 @@ std::vector<size_t> key_columns(const Contents& contents);
 
 BatchOrder order_of(std::span<const Batch> batches);
 
-/// Rearranges a chunk from one layout to another, with NULLs for what it lacks. Columns past the layout's end,
-/// such as origins, stay last.
+/// Rearranges a chunk from one layout to another, with NULLs for what it lacks. Columns past the layout's
+/// end, such as origins, stay last.
 Chunk adapt(const Chunk& chunk, const StoredLayout& from, const StoredLayout& to);
 
 /// Takes batches out of the table, and with them the segments and added columns that no live batch has.

@@ -11,8 +11,10 @@ namespace zipper {
 namespace {
 
 [[noreturn]] void refuse_same_id(const Batch& old, std::string_view difference) {
-  fail(Exit::refused, "the table already has a batch {}, dated {}, with {}; correct it with --replace, or add this one "
-       "beside it under another id with --batch ID", quote(old.id), date_text(old.date), difference);
+  fail(Exit::refused,
+       "the table already has a batch {}, dated {}, with {}; correct it with --replace, or add this one "
+       "beside it under another id with --batch ID",
+       quote(old.id), date_text(old.date), difference);
 }
 
 void place_among_batches(IngestPlan& plan, Version& next) {
@@ -27,7 +29,8 @@ void place_among_batches(IngestPlan& plan, Version& next) {
   const std::optional<Batch>& old = plan.same_id;
   if (old && plan.flat != nullptr) plan.batch.date = old->date;
   if (old && !plan.options.replace) {
-    if (old->kind != plan.batch.kind) refuse_same_id(*old, std::format("another kind ({})", kind_name(old->kind)));
+    if (old->kind != plan.batch.kind)
+      refuse_same_id(*old, std::format("another kind ({})", kind_name(old->kind)));
     if (old->date != plan.batch.date) refuse_same_id(*old, "another date");
     return;  // A rerun needs no second --backfill.
   }
@@ -40,7 +43,8 @@ void place_among_batches(IngestPlan& plan, Version& next) {
 
 bool same_columns(const Batch& old, const Batch& batch, const Contents& contents) {
   return std::ranges::all_of(contents.columns, [&](const TableColumn& column) {
-    return std::ranges::count(old.added_columns, column.id) == std::ranges::count(batch.added_columns, column.id);
+    return std::ranges::count(old.added_columns, column.id) ==
+           std::ranges::count(batch.added_columns, column.id);
   });
 }
 
@@ -73,11 +77,13 @@ Outcome add_batch(Transaction& transaction, IngestPlan plan, bool stats) {
   const ErasedKeys erased(cluster, next);
   const std::unique_ptr<Input> input = open_input(cluster, plan, next.contents);
   const int64_t table_bytes = stats || plan.same_id ? next.contents.memory_bytes() : 0;
-  Staged staged = stage(cluster, *input, plan, next,
-                        {[&](int64_t bytes) { return Stripes::for_few(cluster, bytes + table_bytes); }, 0.5, &erased});
+  Staged staged =
+      stage(cluster, *input, plan, next,
+            {[&](int64_t bytes) { return Stripes::for_few(cluster, bytes + table_bytes); }, 0.5, &erased});
   plan.batch.added_columns = staged.added_columns;
   const bool may_repeat = plan.same_id && plan.same_id->kind == plan.batch.kind &&
-                          plan.same_id->date == plan.batch.date && same_columns(*plan.same_id, plan.batch, next.contents);
+                          plan.same_id->date == plan.batch.date &&
+                          same_columns(*plan.same_id, plan.batch, next.contents);
   if (plan.same_id && !may_repeat && !plan.options.replace) refuse_same_id(*plan.same_id, "other columns");
 
   const bool full_dump = could_be_full_dump(plan, staged, *input);
@@ -87,9 +93,15 @@ Outcome add_batch(Transaction& transaction, IngestPlan plan, bool stats) {
                   .write = !transaction.dry_run() && (!plan.same_id || plan.options.replace)});
   const BatchPass::Result result = pass.run();
 
-  const std::string name = plan.flat != nullptr ? "the import" : std::format("the {} {}", kind_name(plan.batch.kind), plan.batch.id);
-  Outcome outcome{.facts = {{"batch", plan.batch.id}, {"date", date_text(result.date)}, {"rows", staged.rows},
-                            {"keys", result.keys}, {"repaired", result.repairs}, {"replay", result.repeats}}};
+  const std::string name = plan.flat != nullptr
+                               ? "the import"
+                               : std::format("the {} {}", kind_name(plan.batch.kind), plan.batch.id);
+  Outcome outcome{.facts = {{"batch", plan.batch.id},
+                            {"date", date_text(result.date)},
+                            {"rows", staged.rows},
+                            {"keys", result.keys},
+                            {"repaired", result.repairs},
+                            {"replay", result.repeats}}};
   if (result.repeats) {
     outcome.message = std::format("{} is already in the table, so nothing changed", name);
     if (stats) report(result.counts, outcome);
@@ -103,7 +115,8 @@ Outcome add_batch(Transaction& transaction, IngestPlan plan, bool stats) {
   const char* verb = plan.same_id ? "replace" : plan.others.empty() ? "load" : "merge";
   transaction.commit(next, std::format("{} {}", verb, name));
   hint(cluster, result.counts, full_dump, next.contents.settings);
-  outcome.message = std::format("{} {}, {}", plan.same_id ? "replaced" : "added", name, count_of(staged.rows, "row"));
+  outcome.message =
+      std::format("{} {}, {}", plan.same_id ? "replaced" : "added", name, count_of(staged.rows, "row"));
   if (stats) report(result.counts, outcome);
   if (result.repairs > 0) outcome.message += "; " + count_of(result.repairs, "repair");
   staged.report(outcome);
@@ -112,11 +125,13 @@ Outcome add_batch(Transaction& transaction, IngestPlan plan, bool stats) {
 }
 
 Outcome create_table(Cluster& cluster, const std::string& table, bool dry_run, const IngestPlan& plan) {
-  if (plan.options.replace) fail(Exit::usage, "--replace corrects a batch of a table that exists; use 'zipper merge'");
+  if (plan.options.replace)
+    fail(Exit::usage, "--replace corrects a batch of a table that exists; use 'zipper merge'");
   return change_table(cluster, table, Transaction::Mode::create, dry_run, [&](Transaction& transaction) {
     const Version& base = transaction.base();
     if (base.number == 0) return add_batch(transaction, plan, false);
-    // The rerun of a command that died after its commit must succeed. With its id taken, it can commit nothing.
+    // The rerun of a command that died after its commit must succeed. With its id taken, it can commit
+    // nothing.
     Outcome outcome;
     const std::optional<Error> error = cluster.attempt([&] {
       Version rerun = base;
@@ -128,8 +143,11 @@ Outcome create_table(Cluster& cluster, const std::string& table, bool dry_run, c
       outcome = add_batch(transaction, plan, false);
     });
     if (!error) return outcome;
-    if (error->code() != Exit::refused && error->code() != Exit::usage) throw Error(error->code(), error->what());
-    fail(Exit::refused, "the table {} already exists; add to it with 'zipper merge', or give another directory", printable(table));
+    if (error->code() != Exit::refused && error->code() != Exit::usage)
+      throw Error(error->code(), error->what());
+    fail(Exit::refused,
+         "the table {} already exists; add to it with 'zipper merge', or give another directory",
+         printable(table));
   });
 }
 

@@ -5,8 +5,8 @@
 
 namespace zipper {
 
-/// Collective. Adds an input to a table as one batch, commits, and compacts what is due. A batch that the table
-/// already has changes nothing. `plan.batch` needs its id, date and kind.
+/// Collective. Adds an input to a table as one batch, commits, and compacts what is due. A batch that the
+/// table already has changes nothing. `plan.batch` needs its id, date and kind.
 Outcome add_batch(Transaction& transaction, IngestPlan plan, bool stats);
 
 /// Collective. The same for the first batch. On a table that exists it succeeds only as a rerun.

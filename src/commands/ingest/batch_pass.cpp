@@ -31,7 +31,8 @@ int64_t count_keys(const Events& events) {
 }  // namespace
 
 void refuse_backfill(Day batch_date, Day import_date) {
-  fail(Exit::refused, "the batch is dated {}, but the flat table has changes up to {} and has forgotten on which days "
+  fail(Exit::refused,
+       "the batch is dated {}, but the flat table has changes up to {} and has forgotten on which days "
        "a key was seen unchanged, so an earlier batch may show for too long; to accept that, say --backfill",
        date_text(batch_date), date_text(import_date));
 }
@@ -73,7 +74,8 @@ std::vector<SortedRun> BatchPass::open_runs() {
   std::vector<Segment> segments;
   std::ranges::copy_if(next_.contents.segments, std::back_inserter(segments), [&](const Segment& segment) {
     return whole || tasks_.count ||
-           (tasks_.compare_with_same_id && std::ranges::count(segment.batches, plan_.same_id->tag, &Batch::tag) > 0);
+           (tasks_.compare_with_same_id &&
+            std::ranges::count(segment.batches, plan_.same_id->tag, &Batch::tag) > 0);
   });
   const BlockFilter meets_batch = [&](HashRange hashes) {
     return std::ranges::any_of(staged_.runs, [&](const SortedRun& run) { return run.may_hold(hashes); });
@@ -102,16 +104,21 @@ void BatchPass::visit(const Chunk& slice) {
   }
   own_.keys += count_keys(batch);
 
-  const auto turn_of = [&](std::optional<Tag> tag) { return tag ? std::optional(order_.turn_of(*tag)) : std::nullopt; };
-  Effect effect(observations, stored, batch, own, turn_of(plan_.same_id ? std::optional(plan_.same_id->tag) : std::nullopt));
+  const auto turn_of = [&](std::optional<Tag> tag) {
+    return tag ? std::optional(order_.turn_of(*tag)) : std::nullopt;
+  };
+  Effect effect(observations, stored, batch, own,
+                turn_of(plan_.same_id ? std::optional(plan_.same_id->tag) : std::nullopt));
   if (tasks_.count) effect.count(own_.counts);
   own_.repeats = own_.repeats && effect.repeats();
   if (!writer_) return;
   Events output;
   for (const Difference& difference : differences_) {
-    output = observations.merge(output, effect.difference(*turn_of(difference.target), turn_of(difference.base), *turn_of(difference.as)));
+    output = observations.merge(output, effect.difference(*turn_of(difference.target),
+                                                          turn_of(difference.base), *turn_of(difference.as)));
   }
-  if (!order_.is_snapshot(own)) output = output.empty() ? std::move(batch) : observations.merge(output, batch);
+  if (!order_.is_snapshot(own))
+    output = output.empty() ? std::move(batch) : observations.merge(output, batch);
   writer_->append(observations.materialize(output, staged_.shape.columns()));
 }
 
@@ -133,7 +140,8 @@ BatchPass::Result BatchPass::run() {
   }
   result.date = batch.date;
   result.repeats = !cluster.any(!own_.repeats);
-  if (result.repeats && writer_) writer_->finish(written_);  // The file must be closed before it is swept away.
+  if (result.repeats && writer_)
+    writer_->finish(written_);  // The file must be closed before it is swept away.
   return result;
 }
 

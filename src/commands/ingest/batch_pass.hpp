@@ -26,7 +26,8 @@ class BatchPass {
     bool repeats = false;
   };
 
-  BatchPass(Transaction& transaction, Version& next, const IngestPlan& plan, const Input& input, Staged& staged, Tasks tasks);
+  BatchPass(Transaction& transaction, Version& next, const IngestPlan& plan, const Input& input,
+            Staged& staged, Tasks tasks);
 
   Result run();
   /// Puts what `run` wrote into `next`, in place of what it supersedes.

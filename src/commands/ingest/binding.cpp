@@ -31,11 +31,13 @@ class Binder {
       by_name_.emplace(fold_name(column.name), offered_.size());
       offered_.push_back({column.name, column.type.value_or(Kind::string)});
     }
-    if (!settings_.delete_when.empty()) delete_column_ = parse_condition(settings_.delete_when, "--delete-when").first;
+    if (!settings_.delete_when.empty())
+      delete_column_ = parse_condition(settings_.delete_when, "--delete-when").first;
   }
 
   Binding bind() {
-    if (creating_ && offered_.empty()) fail(Exit::refused, "{} names no columns, so it cannot start a table", printable(input_.name()));
+    if (creating_ && offered_.empty())
+      fail(Exit::refused, "{} names no columns, so it cannot start a table", printable(input_.name()));
     if (plan_.flat != nullptr) bind_dates();
     add_new_columns();
     if (creating_) choose_key();
@@ -73,9 +75,10 @@ class Binder {
   }
 
   bool is_left_out(const std::string& name) const {
-    const bool is_date = plan_.flat != nullptr &&
-                         (same_name(name, plan_.flat->start_column) || same_name(name, plan_.flat->end_column));
-    return is_date || has_name(settings_.skip, name) || (!delete_column_.empty() && same_name(name, delete_column_));
+    const bool is_date = plan_.flat != nullptr && (same_name(name, plan_.flat->start_column) ||
+                                                   same_name(name, plan_.flat->end_column));
+    return is_date || has_name(settings_.skip, name) ||
+           (!delete_column_.empty() && same_name(name, delete_column_));
   }
 
   std::optional<Type> declared_type(std::string_view name) const {
@@ -92,10 +95,14 @@ class Binder {
     for (const InputColumn& column : input_.columns()) {
       const std::string& name = column.name;
       if (known.contains(fold_name(name)) || is_left_out(name)) continue;
-      if (column.from_path && !declared_type(name) && !has_name(plan_.settings.key, name) && !same_name(name, settings_.sequence)) continue;
+      if (column.from_path && !declared_type(name) && !has_name(plan_.settings.key, name) &&
+          !same_name(name, settings_.sequence))
+        continue;
       if (same_name(name, kStartName) || same_name(name, kEndName)) {
-        fail(Exit::refused, "{} has the column {}, a name that zipper gives to its own dates; use 'zipper import' "
-             "for a zipper table, or else --{}rename {}:NEW_NAME or --skip {}", printable(input_.name()), quote(name), plan_.option_prefix, name, name);
+        fail(Exit::refused,
+             "{} has the column {}, a name that zipper gives to its own dates; use 'zipper import' "
+             "for a zipper table, or else --{}rename {}:NEW_NAME or --skip {}",
+             printable(input_.name()), quote(name), plan_.option_prefix, name, name);
       }
       unasked.push_back(name);
       const Type type = declared_type(name).value_or(column.type.value_or(Kind::string));
@@ -109,9 +116,12 @@ class Binder {
     for (size_t i = 0; i < first_new_; ++i) {
       if (!find_offered(contents_.columns[i].name)) absent.push_back(contents_.columns[i].name);
     }
-    const std::string renaming = absent.empty() ? "" : std::format(". It lacks the {}: map another name with --rename {}:{}",
-        quoted_list(absent), printable(names[0]), printable(absent[0]));
-    fail(Exit::refused, "{} has the new {}; store what is new with --add-columns, or leave it out with --skip {}{}",
+    const std::string renaming =
+        absent.empty() ? ""
+                       : std::format(". It lacks the {}: map another name with --rename {}:{}",
+                                     quoted_list(absent), printable(names[0]), printable(absent[0]));
+    fail(Exit::refused,
+         "{} has the new {}; store what is new with --add-columns, or leave it out with --skip {}{}",
          printable(input_.name()), quoted_list(names), printable(join(names, ",")), renaming);
   }
 
@@ -119,54 +129,71 @@ class Binder {
     const Schema schema = contents_.schema();
     for (const std::string& name : plan_.settings.key) {
       const TableColumn& column = contents_.columns[require_field(schema, name, "--key")];
-      if (std::ranges::count(contents_.key, column.id) > 0) fail(Exit::usage, "--key names {} twice", quote(name));
+      if (std::ranges::count(contents_.key, column.id) > 0)
+        fail(Exit::usage, "--key names {} twice", quote(name));
       require_key_type(column, "--type");
       contents_.key.push_back(column.id);
     }
   }
 
-  /// Only options that this command was given are checked: a remembered name may have gone with its column. A flat
-  /// table is spared too, as in a rewrite they may name a column that only the batch has.
+  /// Only options that this command was given are checked: a remembered name may have gone with its column. A
+  /// flat table is spared too, as in a rewrite they may name a column that only the batch has.
   void check_options() const {
     const Schema schema = contents_.schema();
     const TableOptions& given = plan_.settings;
     for (const TableColumn& column : contents_.columns) {
       if (is_left_out(column.name)) {
-        fail(Exit::usage, "{} is a column of the table, and so cannot serve --skip or --delete-when; remove it with 'zipper alter --drop'", quote(column.name));
+        fail(Exit::usage,
+             "{} is a column of the table, and so cannot serve --skip or --delete-when; remove it with "
+             "'zipper alter --drop'",
+             quote(column.name));
       }
       if (const std::optional<Type> type = declared_type(column.name); type && *type != column.type) {
-        fail(Exit::usage, "the column {} has the type {}, not {}; change it with 'zipper alter --type {}:{}'", quote(column.name),
-             type_name(column.type), type_name(*type), printable(column.name), type_name(*type));
+        fail(Exit::usage, "the column {} has the type {}, not {}; change it with 'zipper alter --type {}:{}'",
+             quote(column.name), type_name(column.type), type_name(*type), printable(column.name),
+             type_name(*type));
       }
     }
     if (plan_.flat != nullptr && plan_.options.add_columns) return;
     for (const auto& [name, type] : given.types) {
       if (!is_left_out(name)) require_field(schema, name, "--type");
     }
-    if (given.sequence && !settings_.sequence.empty()) require_field(schema, settings_.sequence, "--sequence");
+    if (given.sequence && !settings_.sequence.empty())
+      require_field(schema, settings_.sequence, "--sequence");
     const Names key = Shape(contents_).key_names;
     const auto require_value_column = [&](const std::string& name, std::string_view option) {
       if (is_left_out(name)) return;
       require_field(schema, name, option);
-      if (has_name(key, name)) fail(Exit::usage, "{} cannot name {}, which is part of the key", option, quote(name));
+      if (has_name(key, name))
+        fail(Exit::usage, "{} cannot name {}, which is part of the key", option, quote(name));
     };
-    for (const std::string& name : given.ignore ? settings_.ignore : Names()) require_value_column(name, "--ignore");
-    for (const std::string& name : plan_.options.missing_as_null) require_value_column(name, "--missing-as-null");
+    for (const std::string& name : given.ignore ? settings_.ignore : Names())
+      require_value_column(name, "--ignore");
+    for (const std::string& name : plan_.options.missing_as_null)
+      require_value_column(name, "--missing-as-null");
   }
 
   /// An added column may be absent from batches dated before it, and from the rerun of one that lacked it.
   bool may_be_absent(const TableColumn& column) const {
-    const auto has_it = [&](const Batch& batch) { return std::ranges::count(batch.added_columns, column.id) > 0; };
-    return column.added && ((plan_.same_id && plan_.same_id->date == plan_.batch.date && !has_it(*plan_.same_id)) ||
-                            std::ranges::none_of(plan_.others, [&](const Batch& batch) { return batch.date <= plan_.batch.date && has_it(batch); }));
+    const auto has_it = [&](const Batch& batch) {
+      return std::ranges::count(batch.added_columns, column.id) > 0;
+    };
+    return column.added &&
+           ((plan_.same_id && plan_.same_id->date == plan_.batch.date && !has_it(*plan_.same_id)) ||
+            std::ranges::none_of(plan_.others, [&](const Batch& batch) {
+              return batch.date <= plan_.batch.date && has_it(batch);
+            }));
   }
 
   std::optional<Binding::Guess> guess_for(size_t index, size_t offered) const {
     const TableColumn& column = contents_.columns[index];
-    if (index < first_new_ || input_.columns()[offered].type || declared_type(column.name)) return std::nullopt;
+    if (index < first_new_ || input_.columns()[offered].type || declared_type(column.name))
+      return std::nullopt;
     if (std::ranges::count(contents_.key, column.id) > 0) return {{index, {Kind::int64, Kind::date}, true}};
-    if (has_name(settings_.effective, column.name)) return {{index, {Kind::date, Kind::timestamp, Kind::int64}, false}};
-    if (same_name(column.name, settings_.sequence)) return {{index, {Kind::int64, Kind::date, Kind::timestamp}, false}};
+    if (has_name(settings_.effective, column.name))
+      return {{index, {Kind::date, Kind::timestamp, Kind::int64}, false}};
+    if (same_name(column.name, settings_.sequence))
+      return {{index, {Kind::int64, Kind::date, Kind::timestamp}, false}};
     return std::nullopt;
   }
 
@@ -193,7 +220,8 @@ class Binder {
   [[noreturn]] void refuse_missing(const Names& names) const {
     const Names key = Shape(contents_).key_names;
     if (std::ranges::any_of(names, [&](const std::string& name) { return has_name(key, name); })) {
-      fail(Exit::refused, "{} lacks the {}, and the key is {}; map another name with --rename FILE_NAME:TABLE_NAME",
+      fail(Exit::refused,
+           "{} lacks the {}, and the key is {}; map another name with --rename FILE_NAME:TABLE_NAME",
            printable(input_.name()), quoted_list(names), printable(join(key, ",")));
     }
     fail(Exit::refused, "{} lacks the {}; if the source really has no value there, say --missing-as-null {}",
@@ -210,7 +238,8 @@ class Binder {
     for (const std::string& name : plan_.options.changed_on) {
       binding_.changed_on.push_back(want(require_field(offered_, name, "--changed-on")));
     }
-    if (const std::optional<size_t> column = find_offered(delete_column_); column && !delete_column_.empty()) {
+    if (const std::optional<size_t> column = find_offered(delete_column_);
+        column && !delete_column_.empty()) {
       binding_.delete_when = want(*column);
     }
   }
@@ -230,11 +259,14 @@ class Binder {
 
 }  // namespace
 
-Binding bind_columns(const Input& input, const IngestPlan& plan, Version& version) { return Binder(input, plan, version).bind(); }
+Binding bind_columns(const Input& input, const IngestPlan& plan, Version& version) {
+  return Binder(input, plan, version).bind();
+}
 
 void require_key_type(const TableColumn& column, std::string_view remedy) {
   if (!column.type.is_integer() && column.type.kind != Kind::string && column.type.kind != Kind::date) {
-    fail(Exit::refused, "a key is made of integers, strings and dates, and {} would be a {}; say {} {}:int64 or {}:string",
+    fail(Exit::refused,
+         "a key is made of integers, strings and dates, and {} would be a {}; say {} {}:int64 or {}:string",
          quote(column.name), type_name(column.type), remedy, printable(column.name), printable(column.name));
   }
 }

@@ -8,7 +8,8 @@
 
 namespace zipper {
 
-/// Which of an input's columns serves which purpose. Each `size_t` is an index into `wanted`, unless it says otherwise.
+/// Which of an input's columns serves which purpose. Each `size_t` is an index into `wanted`, unless it says
+/// otherwise.
 struct Binding {
   /// A new column of text that takes another type if all its values have it.
   struct Guess {

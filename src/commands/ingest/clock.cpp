@@ -8,7 +8,9 @@ namespace zipper {
 namespace {
 
 /// Keeps a wild timestamp clear of overflow, yet still out of range.
-int64_t bounded(int64_t micros) { return std::clamp(micros, (kFirstDay - 9) * kMicrosPerDay, (kOpenDay + 9) * kMicrosPerDay); }
+int64_t bounded(int64_t micros) {
+  return std::clamp(micros, (kFirstDay - 9) * kMicrosPerDay, (kOpenDay + 9) * kMicrosPerDay);
+}
 
 }  // namespace
 
@@ -22,7 +24,8 @@ Instant Clock::of_local(int64_t micros, Row row) const {
   micros = bounded(micros);
   const Day day = day_of_micros(micros);
   const int64_t midnight = day * kMicrosPerDay;
-  const int64_t passed = rules_.zone ? rules_.zone->to_utc(micros) - rules_.zone->to_utc(midnight) : micros - midnight;
+  const int64_t passed =
+      rules_.zone ? rules_.zone->to_utc(micros) - rules_.zone->to_utc(midnight) : micros - midnight;
   return checked(day, std::min(passed + 1, kLastTick - 1), row);
 }
 
@@ -61,7 +64,8 @@ Instant Clock::of_text(std::string_view text, Row row) const {
 std::vector<Instant> Clock::instants_of(const Column& times, bool zoned) const {
   std::vector<Instant> instants(times.size());
   const auto fill = [&](auto instant_of) {
-    for (Row row = 0; row < instants.size(); ++row) instants[row] = times.is_null(row) ? kNoInstant : instant_of(row);
+    for (Row row = 0; row < instants.size(); ++row)
+      instants[row] = times.is_null(row) ? kNoInstant : instant_of(row);
   };
   if (zoned) {
     fill([&](Row row) { return of_utc(times.values<int64_t>()[row], row); });

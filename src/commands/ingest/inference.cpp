@@ -38,7 +38,8 @@ bool Inference::update(Cluster& cluster, const Binding& binding, const Chunk& va
     int64_t* flags = &flags_[i * kFlags];
     if (texts.count_nulls() < texts.size()) flags[0] = 1;
     for (size_t k = 0; k < guess.candidates.size(); ++k) {
-      if (flags[k + 1] == 0 && !all_have_type(texts, guess.candidates[k], guess.exact_spelling, rules)) flags[k + 1] = 1;
+      if (flags[k + 1] == 0 && !all_have_type(texts, guess.candidates[k], guess.exact_spelling, rules))
+        flags[k + 1] = 1;
     }
   }
   flags_ = cluster.max(std::move(flags_));

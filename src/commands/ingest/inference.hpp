@@ -6,13 +6,14 @@
 
 namespace zipper {
 
-/// Finds the types of a binding's guessed columns, as the input is read: the first candidate that every value so
-/// far has, or else `string`.
+/// Finds the types of a binding's guessed columns, as the input is read: the first candidate that every value
+/// so far has, or else `string`.
 class Inference {
  public:
-  /// Collective. Takes one more round of rows into account, and sets the types in `contents`. `values` may have no
-  /// columns. Returns whether a type changed.
-  bool update(Cluster& cluster, const Binding& binding, const Chunk& values, const ValueRules& rules, Contents& contents);
+  /// Collective. Takes one more round of rows into account, and sets the types in `contents`. `values` may
+  /// have no columns. Returns whether a type changed.
+  bool update(Cluster& cluster, const Binding& binding, const Chunk& values, const ValueRules& rules,
+              Contents& contents);
 
   /// Sets the types found so far, after the columns were bound again.
   void apply(const Binding& binding, Contents& contents);

@@ -12,8 +12,10 @@ namespace zipper {
 namespace {
 
 [[noreturn]] void fail_without_zone(const Input& input, Origin origin, const std::string& what) {
-  throw InputError(origin, std::format("{}: {} is a moment in UTC, and its day depends on the zone; give --timezone, "
-                                       "such as --timezone Asia/Shanghai", input.locate(origin), what));
+  throw InputError(origin,
+                   std::format("{}: {} is a moment in UTC, and its day depends on the zone; give --timezone, "
+                               "such as --timezone Asia/Shanghai",
+                               input.locate(origin), what));
 }
 
 }  // namespace
@@ -29,14 +31,17 @@ void Observer::refuse(Row row, size_t wanted, const std::string& problem) {
 Clock Observer::clock_for(size_t wanted) {
   const auto needs_zone = [this, wanted](Row row) {
     const std::string& name = input_.columns()[binding_.wanted[wanted].column].name;
-    fail_without_zone(input_, rows_->origin.values<Origin>()[row],
-                      std::format("{} in the column {}", quote(to_text(rows_->values[wanted], row)), quote(name)));
+    fail_without_zone(
+        input_, rows_->origin.values<Origin>()[row],
+        std::format("{} in the column {}", quote(to_text(rows_->values[wanted], row)), quote(name)));
   };
-  return {input_.rules(), needs_zone, [this, wanted](Row row, const std::string& problem) { refuse(row, wanted, problem); }};
+  return {input_.rules(), needs_zone,
+          [this, wanted](Row row, const std::string& problem) { refuse(row, wanted, problem); }};
 }
 
 std::vector<Instant> Observer::instants_in(size_t wanted) {
-  return clock_for(wanted).instants_of(rows_->values[wanted], input_.columns()[binding_.wanted[wanted].column].zoned);
+  return clock_for(wanted).instants_of(rows_->values[wanted],
+                                       input_.columns()[binding_.wanted[wanted].column].zoned);
 }
 
 void Observer::keep_changed_on() {
@@ -64,7 +69,8 @@ void Observer::refuse_null_keys(const Chunk& chunk, const Shape& shape) {
   for (const size_t index : shape.roles.key) {
     if (chunk[index].count_nulls() == 0) continue;
     for (const Row row : rows_where(dropped_.size(), [&](Row at) { return chunk[index].is_null(at); })) {
-      refuse(row, *binding_.sources[index - kFirstValueColumn], "is not allowed in a key; give the row a key, or remove it");
+      refuse(row, *binding_.sources[index - kFirstValueColumn],
+             "is not allowed in a key; give the row a key, or remove it");
     }
   }
 }
@@ -93,10 +99,12 @@ std::vector<Instant> Observer::instants(const std::vector<int32_t>& marks) {
   const Day date = plan_.batch.date;
   if (input_.is_change_log() && plan_.batch.kind != BatchKind::snapshot) {
     const auto origin = [&](Row row) { return rows_->origin.values<Origin>()[row]; };
-    const Clock clock(input_.rules(), [&](Row row) { fail_without_zone(input_, origin(row), "a change's time"); },
-                      [&](Row row, const std::string& problem) {
-                        throw InputError(origin(row), std::format("{}: the change's time {}", input_.locate(origin(row)), problem));
-                      });
+    const Clock clock(
+        input_.rules(), [&](Row row) { fail_without_zone(input_, origin(row), "a change's time"); },
+        [&](Row row, const std::string& problem) {
+          throw InputError(origin(row),
+                           std::format("{}: the change's time {}", input_.locate(origin(row)), problem));
+        });
     std::vector<Instant> events = clock.instants_of(rows_->event_time, true);
     std::ranges::replace(events, kNoInstant, instant_at(date, 1));
     return events;
@@ -141,7 +149,8 @@ std::vector<Instant> Observer::flat_ends() {
   }
   const std::optional<WrittenTime> given_time = parse_time(given);
   const Day given_day = given_time ? day_of_micros(given_time->micros) : kOpenDay;
-  std::ranges::replace_if(ends, [&](Instant end) { return day_of(end) == kOpenDay || day_of(end) == given_day; }, kNoInstant);
+  std::ranges::replace_if(
+      ends, [&](Instant end) { return day_of(end) == kOpenDay || day_of(end) == given_day; }, kNoInstant);
   return ends;
 }
 
@@ -171,7 +180,8 @@ Chunk Observer::observe(const InputRows& rows, const Shape& shape) {
   if (!binding_.changed_on.empty()) keep_changed_on();
 
   Chunk chunk{std::vector<Column>(kFirstValueColumn)};
-  for (size_t index = 0; index < contents_.columns.size(); ++index) chunk.columns.push_back(value_column(index));
+  for (size_t index = 0; index < contents_.columns.size(); ++index)
+    chunk.columns.push_back(value_column(index));
   refuse_null_keys(chunk, shape);
   if (chunk.columns.size() < shape.columns()) {
     chunk.columns.push_back(input_.is_change_log() ? rows.position : Column::nulls(Kind::int64, count));
@@ -179,10 +189,12 @@ Chunk Observer::observe(const InputRows& rows, const Shape& shape) {
   chunk.columns.push_back(rows.origin);
   const std::vector<int32_t> row_marks = marks();
   chunk.columns[kMarkColumn] = Column::of(Kind::int32, row_marks);
-  chunk.columns[kInstantColumn] = Column::of(Kind::int64, plan_.flat != nullptr ? flat_instants() : instants(row_marks));
+  chunk.columns[kInstantColumn] =
+      Column::of(Kind::int64, plan_.flat != nullptr ? flat_instants() : instants(row_marks));
   chunk.columns[kHashColumn] = hash_keys(chunk.select(shape.roles.key));
 
-  if (std::ranges::count(dropped_, 1) > 0) chunk = take(chunk, rows_where(count, [&](Row row) { return dropped_[row] == 0; }));
+  if (std::ranges::count(dropped_, 1) > 0)
+    chunk = take(chunk, rows_where(count, [&](Row row) { return dropped_[row] == 0; }));
   if (erased_ == nullptr || erased_->size() == 0) return chunk;
   const Rows surviving = erased_->surviving(chunk.select(shape.roles.key));
   tally_.erased += static_cast<int64_t>(chunk.size() - surviving.size());

@@ -11,8 +11,8 @@
 
 namespace zipper {
 
-/// Turns one rank's input rows into observations with origins. It holds references, and reads the columns' types
-/// from `contents` anew for each chunk.
+/// Turns one rank's input rows into observations with origins. It holds references, and reads the columns'
+/// types from `contents` anew for each chunk.
 class Observer {
  public:
   struct Tally {
@@ -25,7 +25,8 @@ class Observer {
   };
 
   /// `erased` may be null.
-  Observer(Input& input, const IngestPlan& plan, const Binding& binding, const Contents& contents, const ErasedKeys* erased)
+  Observer(Input& input, const IngestPlan& plan, const Binding& binding, const Contents& contents,
+           const ErasedKeys* erased)
       : input_(input), plan_(plan), binding_(binding), contents_(contents), erased_(erased) {}
 
   Chunk observe(const InputRows& rows, const Shape& shape);

@@ -32,8 +32,8 @@ void require_same_key(const Names& given, const Contents& contents) {
 void remember_zone(const std::string& zone, Settings& settings) {
   if (zone.empty() || zone == settings.timezone) return;
   if (!settings.timezone.empty()) {
-    fail(Exit::usage, "--timezone {} is not the table's zone, {}, by which its days are already cut", quote(zone),
-         settings.timezone);
+    fail(Exit::usage, "--timezone {} is not the table's zone, {}, by which its days are already cut",
+         quote(zone), settings.timezone);
   }
   const Zone known(zone);
   settings.timezone = zone;
@@ -43,10 +43,12 @@ void remember_zone(const std::string& zone, Settings& settings) {
 
 Batch describe_batch(const BatchOptions& options) {
   if (options.snapshot && !options.changed_on.empty()) {
-    fail(Exit::usage, "--changed-on picks a delta from a full dump, and --snapshot takes all of it; give one of them");
+    fail(Exit::usage,
+         "--changed-on picks a delta from a full dump, and --snapshot takes all of it; give one of them");
   }
   const Day date = parse_day_option(options.date, "--date");
-  if (date >= kOpenDay) fail(Exit::usage, "--date {} is the open end; give the day that the batch is for", quote(options.date));
+  if (date >= kOpenDay)
+    fail(Exit::usage, "--date {} is the open end; give the day that the batch is for", quote(options.date));
   if (!options.id.empty()) require_plain(options.id, "--batch");
   return {.id = options.id.empty() ? date_text(date) : options.id,
           .date = date,
@@ -74,7 +76,8 @@ void remember(const TableOptions& options, Version& version) {
   }
   remember_zone(options.timezone, settings);
   if (!options.open_end.empty()) settings.open_end = parse_open_end(options.open_end);
-  if (!options.retain.empty()) version.ledger.retain_seconds = parse_seconds_option(options.retain, "--retain");
+  if (!options.retain.empty())
+    version.ledger.retain_seconds = parse_seconds_option(options.retain, "--retain");
 }
 
 }  // namespace zipper

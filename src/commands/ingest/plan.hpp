@@ -16,9 +16,9 @@ struct IngestPlan {
   const FlatOptions* flat = nullptr;  ///< For a flat zipper table.
   std::string option_prefix;          ///< Of the input's options.
 
-  Batch batch;                    ///< Its tag, id, date and kind.
-  std::vector<Batch> others;      ///< The table's live batches but `same_id`.
-  std::optional<Batch> same_id;   ///< The live batch that this one repeats or replaces.
+  Batch batch;                   ///< Its tag, id, date and kind.
+  std::vector<Batch> others;     ///< The table's live batches but `same_id`.
+  std::optional<Batch> same_id;  ///< The live batch that this one repeats or replaces.
 };
 
 /// The id, date and kind that the options give a batch. Throws `Exit::usage`.

@@ -15,7 +15,8 @@ constexpr size_t kListedRepairs = 100'000;
 
 std::string span_text(const Observations& observations, Row row) {
   const Instant instant = observations.chunk[kInstantColumn].values<Instant>()[row];
-  return std::format("{} to {}", date_text(day_of(instant)), date_text(std::max(flat_end(instant), kFirstDay)));
+  return std::format("{} to {}", date_text(day_of(instant)),
+                     date_text(std::max(flat_end(instant), kFirstDay)));
 }
 
 }  // namespace
@@ -26,15 +27,17 @@ void settle_batch(const Observations& observations, Events& events, const Shape&
   if (!conflict) return;
   const auto [first, second] = *conflict;
   const Day day = day_of(observations.chunk[kInstantColumn].values<Instant>()[first]);
-  throw InputError(observations.origin(second),
-                   std::format("{} has two different rows for {}: {} and {}; name a column that orders them with "
-                               "--sequence COL, or remove one",
-                               shape.key_text(observations.chunk, first), date_text(day),
-                               input.locate(observations.origin(first)), input.locate(observations.origin(second))));
+  throw InputError(
+      observations.origin(second),
+      std::format("{} has two different rows for {}: {} and {}; name a column that orders them with "
+                  "--sequence COL, or remove one",
+                  shape.key_text(observations.chunk, first), date_text(day),
+                  input.locate(observations.origin(first)), input.locate(observations.origin(second))));
 }
 
 std::string ChainAudit::describe(const Observations& observations, const ChainFault& fault) const {
-  const std::string row = std::format("{}: the row {}", shape_.key_text(observations.chunk, fault.row), span_text(observations, fault.row));
+  const std::string row = std::format("{}: the row {}", shape_.key_text(observations.chunk, fault.row),
+                                      span_text(observations, fault.row));
   const std::string other = span_text(observations, fault.other);
   const std::string dropped = repair_ ? "; dropped" : "";
   switch (fault.kind) {
@@ -45,7 +48,8 @@ std::string ChainAudit::describe(const Observations& observations, const ChainFa
     case ChainFault::superseded:
       return row + " has a lower sequence than the row " + other + dropped;
     case ChainFault::ambiguous:
-      return row + " differs from the row " + other + ", which has the same start; order them with --sequence COL";
+      return row + " differs from the row " + other +
+             ", which has the same start; order them with --sequence COL";
     default:
       return row + " overlaps the row " + other + (repair_ ? "; cut at that start" : "");
   }
@@ -75,10 +79,12 @@ void ChainAudit::Findings::pool(Cluster& cluster, size_t limit) {
   if (count == 0) return;
   trim(std::max(kListedFaults, 2 * limit / cluster.size()));
   std::string lines;
-  for (const auto& [origin, text] : std::exchange(earliest, {})) lines += std::format("{} {}\n", origin, text);
+  for (const auto& [origin, text] : std::exchange(earliest, {}))
+    lines += std::format("{} {}\n", origin, text);
   std::istringstream all(join(cluster.gather(lines), ""));
   Origin origin = 0;
-  for (std::string text; all >> origin && std::getline(all >> std::ws, text);) earliest.emplace_back(origin, text);
+  for (std::string text; all >> origin && std::getline(all >> std::ws, text);)
+    earliest.emplace_back(origin, text);
   trim(limit);
 }
 
@@ -94,7 +100,8 @@ int64_t ChainAudit::finish(Cluster& cluster, Exit code) {
     if (faults_.count > std::ssize(faults_.earliest)) lines += "\n  " + rest(faults_);
     fail(code, "the zipper table has {}, the first at {}; {}:{}", count_of(faults_.count, "broken row"),
          input_.locate(faults_.earliest[0].first),
-         repair_ ? "--repair cannot choose between rows" : "'import' and 'rewrite' can mend it with --repair", lines);
+         repair_ ? "--repair cannot choose between rows" : "'import' and 'rewrite' can mend it with --repair",
+         lines);
   });
   repairs_.pool(cluster, kListedRepairs);
   for (const auto& [origin, text] : repairs_.earliest) cluster.note("repaired " + text);
@@ -103,14 +110,17 @@ int64_t ChainAudit::finish(Cluster& cluster, Exit code) {
 }
 
 KeyCounts total(Cluster& cluster, const KeyCounts& own) {
-  const std::vector<int64_t> sums = cluster.sum({own.fresh, own.changed, own.unchanged, own.deleted, own.only_ignored});
+  const std::vector<int64_t> sums =
+      cluster.sum({own.fresh, own.changed, own.unchanged, own.deleted, own.only_ignored});
   return {sums[0], sums[1], sums[2], sums[3], sums[4]};
 }
 
 void report(const KeyCounts& counts, Outcome& outcome) {
   Names parts;
-  for (const auto& [word, count] : {std::pair{"new", counts.fresh}, {"changed", counts.changed},
-                                    {"unchanged", counts.unchanged}, {"deleted", counts.deleted}}) {
+  for (const auto& [word, count] : {std::pair{"new", counts.fresh},
+                                    {"changed", counts.changed},
+                                    {"unchanged", counts.unchanged},
+                                    {"deleted", counts.deleted}}) {
     outcome.facts[word] = count;
     parts.push_back(count_of(count, word, word));
   }
@@ -120,23 +130,29 @@ void report(const KeyCounts& counts, Outcome& outcome) {
 void guard_snapshot(const KeyCounts& counts, int64_t rows, const Input& input) {
   const int64_t open = counts.changed + counts.unchanged + counts.deleted;
   if (rows > 0 && (counts.deleted <= 100 || counts.deleted * 100 <= open)) return;
-  fail(Exit::refused, "the snapshot {} {} {} of the {} open before it; if it is complete, and not cut short, say --allow-deletes",
-       printable(input.name()), rows == 0 ? "is empty, and would delete" : "lacks", counts.deleted, count_of(open, "key"));
+  fail(Exit::refused,
+       "the snapshot {} {} {} of the {} open before it; if it is complete, and not cut short, say "
+       "--allow-deletes",
+       printable(input.name()), rows == 0 ? "is empty, and would delete" : "lacks", counts.deleted,
+       count_of(open, "key"));
 }
 
-void hint(const Cluster& cluster, const KeyCounts& counts, bool could_be_full_dump, const Settings& settings) {
+void hint(const Cluster& cluster, const KeyCounts& counts, bool could_be_full_dump,
+          const Settings& settings) {
   constexpr int64_t kLeastKeys = 50;
   const int64_t keys = counts.fresh + counts.changed + counts.unchanged;
   if (keys < kLeastKeys) return;
   if (could_be_full_dump && counts.unchanged * 2 > keys) {
-    cluster.note(std::format("this delta looks like a full dump: {} of its {} are unchanged, and all are stored. With "
-                             "--snapshot only changes take space and missing keys are deleted; --changed-on picks the day's rows",
-                             counts.unchanged, count_of(keys, "key")));
+    cluster.note(std::format(
+        "this delta looks like a full dump: {} of its {} are unchanged, and all are stored. With "
+        "--snapshot only changes take space and missing keys are deleted; --changed-on picks the day's rows",
+        counts.unchanged, count_of(keys, "key")));
   }
   if (counts.only_ignored * 2 > keys) {
-    cluster.note(std::format("{} of {} changed only in ignored columns ({}), and those rows take space all the same; "
-                             "if the values are not needed, drop them with 'zipper alter --drop', or --skip them",
-                             counts.only_ignored, count_of(keys, "key"), printable(join(settings.ignore))));
+    cluster.note(
+        std::format("{} of {} changed only in ignored columns ({}), and those rows take space all the same; "
+                    "if the values are not needed, drop them with 'zipper alter --drop', or --skip them",
+                    counts.only_ignored, count_of(keys, "key"), printable(join(settings.ignore))));
   }
 }
 

@@ -19,14 +19,15 @@ void settle_batch(const Observations& observations, Events& events, const Shape&
 /// Chains the rows of a flat table, and keeps account of their faults.
 class ChainAudit {
  public:
-  ChainAudit(const Shape& shape, const Input& input, bool repair) : shape_(shape), input_(input), repair_(repair) {}
+  ChainAudit(const Shape& shape, const Input& input, bool repair)
+      : shape_(shape), input_(input), repair_(repair) {}
 
   Events chain(const Observations& observations, const Events& flat);
   /// The day of this rank's latest observation.
   Day latest_day() const { return latest_day_; }
 
-  /// Collective. Throws `code`, listing the keys, if a fault was not repaired. Else tells the user of each repair,
-  /// and returns their count.
+  /// Collective. Throws `code`, listing the keys, if a fault was not repaired. Else tells the user of each
+  /// repair, and returns their count.
   int64_t finish(Cluster& cluster, Exit code);
 
  private:
@@ -52,7 +53,8 @@ class ChainAudit {
 KeyCounts total(Cluster& cluster, const KeyCounts& own);
 void report(const KeyCounts& counts, Outcome& outcome);
 
-/// Refuses a snapshot that is empty or deletes suspiciously many keys. `rows` is the count that its input had.
+/// Refuses a snapshot that is empty or deletes suspiciously many keys. `rows` is the count that its input
+/// had.
 void guard_snapshot(const KeyCounts& counts, int64_t rows, const Input& input);
 
 /// Tells the user where a batch would be better merged another way.

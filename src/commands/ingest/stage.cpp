@@ -33,7 +33,8 @@ void keep_open_end(Cluster& cluster, const Input& input, const Observer::Tally& 
   const Origin own = tally.open_end ? tally.open_end->first : INT64_MAX;
   const Origin first = cluster.min(own);
   std::string spelling = input.open_end();
-  for (const std::string& seen : cluster.all_gather(tally.open_end && own == first ? tally.open_end->second : "")) {
+  for (const std::string& seen :
+       cluster.all_gather(tally.open_end && own == first ? tally.open_end->second : "")) {
     if (spelling.empty()) spelling = seen;
   }
   if (!spelling.empty()) settings.open_end = spelling;
@@ -52,7 +53,8 @@ std::optional<Staged> try_stage(Cluster& cluster, Input& input, const IngestPlan
   for (;;) {
     const std::optional<InputRows> rows = input.next();
     if (input.found_more_columns()) return std::nullopt;
-    const bool retyped = inference.update(cluster, binding, rows ? rows->values : Chunk(), input.rules(), contents);
+    const bool retyped =
+        inference.update(cluster, binding, rows ? rows->values : Chunk(), input.rules(), contents);
     if (retyped && shuffle) return std::nullopt;
     if (!shuffle) {
       shape.emplace(contents, input.is_change_log());
@@ -65,9 +67,12 @@ std::optional<Staged> try_stage(Cluster& cluster, Input& input, const IngestPlan
   }
 
   const Observer::Tally& tally = observer.tally();
-  if (plan.flat != nullptr && plan.settings.open_end.empty()) keep_open_end(cluster, input, tally, contents.settings);
-  const std::vector<int64_t> sums = cluster.sum({tally.rows, tally.other_days, tally.erased, tally.within_a_day});
-  Staged staged{*shape, shuffle->stripes(), shuffle->finish(), binding.added_columns, sums[0], input.finish()};
+  if (plan.flat != nullptr && plan.settings.open_end.empty())
+    keep_open_end(cluster, input, tally, contents.settings);
+  const std::vector<int64_t> sums =
+      cluster.sum({tally.rows, tally.other_days, tally.erased, tally.within_a_day});
+  Staged staged{*shape,  shuffle->stripes(), shuffle->finish(), binding.added_columns,
+                sums[0], input.finish()};
   staged.set_aside.insert({{"other_days", sums[1]}, {"erased", sums[2]}, {"within_a_day", sums[3]}});
   return staged;
 }
@@ -88,7 +93,8 @@ void Staged::report(Outcome& outcome) const {
 std::unique_ptr<Input> open_input(Cluster& cluster, const IngestPlan& plan, const Contents& contents) {
   const Settings& settings = contents.settings;
   Names named = plan.options.changed_on;
-  for (const Names& names : {settings.effective, settings.ignore}) named.insert(named.end(), names.begin(), names.end());
+  for (const Names& names : {settings.effective, settings.ignore})
+    named.insert(named.end(), names.begin(), names.end());
   for (const auto& [name, type] : plan.settings.types) named.push_back(name);
   if (!settings.sequence.empty()) named.push_back(settings.sequence);
   if (plan.flat != nullptr) named.insert(named.end(), {plan.flat->start_column, plan.flat->end_column});
@@ -99,10 +105,11 @@ std::unique_ptr<Input> open_input(Cluster& cluster, const IngestPlan& plan, cons
                       .timezone = contents.settings.timezone,
                       .option_prefix = plan.option_prefix,
                       .allow_rejects = plan.batch.kind != BatchKind::snapshot,
-.named_columns = named});
+                      .named_columns = named});
 }
 
-Staged stage(Cluster& cluster, Input& input, const IngestPlan& plan, Version& version, const StageLimits& limits) {
+Staged stage(Cluster& cluster, Input& input, const IngestPlan& plan, Version& version,
+             const StageLimits& limits) {
   cluster.meter().phase("read");
   Inference inference;
   for (;;) {

@@ -23,7 +23,7 @@ struct Staged {
   Stripes stripes;
   std::vector<SortedRun> runs;
   std::vector<ColumnId> added_columns;
-  int64_t rows = 0;                        ///< Read by all ranks.
+  int64_t rows = 0;                          ///< Read by all ranks.
   std::map<std::string, int64_t> set_aside;  ///< Counts of rows and records that were not taken, by reason.
 
   /// Adds the counts to a command's outcome.
@@ -42,7 +42,8 @@ struct StageLimits {
 std::unique_ptr<Input> open_input(Cluster& cluster, const IngestPlan& plan, const Contents& contents);
 
 /// Reads the whole input. New columns, their types, and a flat table's open end go into `version`.
-Staged stage(Cluster& cluster, Input& input, const IngestPlan& plan, Version& version, const StageLimits& limits);
+Staged stage(Cluster& cluster, Input& input, const IngestPlan& plan, Version& version,
+             const StageLimits& limits);
 
 /// A rough size of the whole input in memory, from each rank's first rows.
 int64_t estimate_bytes(Cluster& cluster, Input& input);
