@@ -21,7 +21,7 @@ inline uint64_t load(const char* bytes) {
   return word;
 }
 
-constexpr uint64_t each_byte(uint8_t byte) { return 0x0101010101010101 * byte; }
+constexpr uint64_t each_byte(uint8_t byte) { return uint64_t{0x0101010101010101} * byte; }
 
 /// Zero if no byte of `word` is above the same byte of `limits`, which are below 128.
 constexpr uint64_t bytes_above(uint64_t word, uint64_t limits) {
@@ -33,7 +33,7 @@ constexpr uint64_t digit_pairs(uint64_t digits) { return digits * 10 + (digits >
 constexpr uint32_t byte_at(uint64_t word, int index) { return (word >> (8 * index)) & 0xff; }
 
 /// One to eight digits.
-inline bool digits(const char* text, size_t count, uint64_t& value) {
+[[gnu::always_inline]] inline bool digits(const char* text, size_t count, uint64_t& value) {
   const uint64_t word = (load(text) ^ each_byte('0')) << (64 - 8 * count);
   const uint64_t pairs = digit_pairs(word) & 0x00ff00ff00ff00ff;
   const uint64_t fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
@@ -42,7 +42,7 @@ inline bool digits(const char* text, size_t count, uint64_t& value) {
 }
 
 /// Up to 16 digits, with no leading zero.
-inline bool integer(std::string_view text, int64_t& value) {
+[[gnu::always_inline]] inline bool integer(std::string_view text, int64_t& value) {
   const size_t sign = *text.data() == '-' ? 1 : 0;
   const char* first = text.data() + sign;
   const size_t count = text.size() - sign;
@@ -59,7 +59,7 @@ inline bool integer(std::string_view text, int64_t& value) {
 }
 
 /// The ten bytes `YYYY-MM-DD`, but for 29 February.
-inline bool day_at(const char* text, Day& day) {
+[[gnu::always_inline]] inline bool day_at(const char* text, Day& day) {
   static constexpr std::array<uint8_t, 13> kLength = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
   static constexpr std::array<uint16_t, 13> kSinceMarch = {0,   306, 337, 0,   31,  61, 92,
                                                            122, 153, 184, 214, 245, 275};
@@ -81,7 +81,7 @@ inline bool day_at(const char* text, Day& day) {
 inline bool date(std::string_view text, Day& day) { return text.size() == 10 && day_at(text.data(), day); }
 
 /// `YYYY-MM-DD HH:MM:SS` with a space or `T`, and up to six digits of fraction.
-inline bool timestamp(std::string_view text, int64_t& micros) {
+[[gnu::always_inline]] inline bool timestamp(std::string_view text, int64_t& micros) {
   static constexpr std::array<uint32_t, 7> kMicrosPerUnit = {0, 100'000, 10'000, 1'000, 100, 10, 1};
   Day day = 0;
   if (text.size() < 19 || (text[10] != ' ' && text[10] != 'T') || !day_at(text.data(), day)) return false;

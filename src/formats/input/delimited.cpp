@@ -1,6 +1,7 @@
 #include "formats/input/delimited.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <format>
 
 #include "base/text.hpp"
@@ -26,6 +27,7 @@ class DelimitedParser : public RecordParser {
     piece_ = piece;
     index_.scan(piece.text, layout_.dialect);
     rows_.clear();
+    has_backslash_ = piece.text.find('\\') != std::string_view::npos;
     const bool all_suspect = !unnamed_.empty() || !index_.stray_text().empty() ||
                              !is_utf8(piece.text.substr(0, index_.record_begin(index_.records())));
     size_t record = 0;
@@ -46,13 +48,17 @@ class DelimitedParser : public RecordParser {
   }
 
   void texts(size_t column, std::span<std::string_view> out) override {
-    if (column + 1 == layout_.columns.size()) {
-      for (size_t row = 0; row < out.size(); ++row)
-        out[row] = FieldIndex::without_returns(index_.field(rows_[row] + column));
+    const bool is_last = column + 1 == layout_.columns.size();
+    if (null_text_) {
+      cut(column, is_last, out, [&](std::string_view text) { return text == *null_text_; });
+    } else if (layout_.dialect.quoted && !has_backslash_) {
+      cut(column, is_last, out, [](std::string_view text) { return text.empty(); });
     } else {
-      for (size_t row = 0; row < out.size(); ++row) out[row] = index_.field(rows_[row] + column);
+      cut(column, is_last, out, [empty_is_null = layout_.dialect.quoted](std::string_view text) {
+        const bool marked = (text.size() == 2) & (std::memcmp(text.data(), "\\N", 2) == 0);
+        return marked | (text.empty() & empty_is_null);
+      });
     }
-    mark_nulls(out);
     if (index_.has_quotes()) unquote(out);
   }
 
@@ -125,7 +131,7 @@ class DelimitedParser : public RecordParser {
     std::optional<Flaw> flaw;
     for (size_t column = 0; column < index_.field_count(record); ++column) {
       const size_t field = index_.first_field(record) + column;
-      const std::string_view value = index_.field(field);
+      const std::string_view value = index_.fields()[field];
       if (value.size() > kMaxFieldBytes) return oversized(record, column, value);
       if (flaw) continue;
       if (stray_at < index_.field_begin(field + 1)) {
@@ -169,20 +175,20 @@ class DelimitedParser : public RecordParser {
     return 0;
   }
 
-  void mark_nulls(std::span<std::string_view> texts) const {
-    if (null_text_) {
-      std::ranges::replace(texts, std::string_view(*null_text_), kNullText);
-      return;
-    }
-    const bool empty_is_null = layout_.dialect.quoted;
-    for (std::string_view& text : texts) {
-      const char* bytes = text.data();
-      // NULLs come at random, so nothing here may branch.
-      const bool marked =
-          ((text.size() ^ 2) | static_cast<uint8_t>((bytes[0] ^ '\\') | (bytes[1] ^ 'N'))) == 0;
-      const size_t size = text.size() & (size_t{marked} - 1);
-      const std::array choices = {bytes, kNullText.data()};
-      text = {choices[static_cast<int>(marked) | static_cast<int>(text.empty() && empty_is_null)], size};
+  template <class IsNull>
+  void cut(size_t column, bool is_last, std::span<std::string_view> out, IsNull is_null) const {
+    const FieldIndex::Fields fields = index_.fields();
+    const uint32_t* first_field = rows_.data();
+    for (std::string_view& cell : out) {
+      std::string_view text = fields[*first_field++ + column];
+      if (is_last) text = FieldIndex::without_returns(text);
+      // NULLs come at random, so a branch would often be mispredicted.
+      const size_t null = -static_cast<size_t>(is_null(text));
+      const auto address = reinterpret_cast<size_t>(text.data());
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      cell = {reinterpret_cast<const char*>((address & ~null) |
+                                            (reinterpret_cast<size_t>(kNullText.data()) & null)),
+              text.size() & ~null};
     }
   }
 
@@ -203,6 +209,7 @@ class DelimitedParser : public RecordParser {
   std::vector<size_t> unnamed_;
   TextPiece piece_;
   FieldIndex index_;
+  bool has_backslash_ = false;
   std::vector<uint32_t> rows_;  // The first field of each.
   ByteSink undoubled_;
 };

@@ -78,7 +78,7 @@ bool FieldIndex::is_blank(size_t record) const {
 }
 
 std::string FieldIndex::value(size_t record, size_t column) const {
-  const std::string_view text = without_returns(field(first_field(record) + column));
+  const std::string_view text = without_returns(fields()[first_field(record) + column]);
   std::string value(text);
   if (dialect_.quoted && text.size() >= 2 && text.starts_with('"') && text.ends_with('"')) {
     value.resize(copy_undoubled(text.substr(1, text.size() - 2), value.data()) - value.data());

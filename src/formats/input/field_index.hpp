@@ -25,8 +25,16 @@ class FieldIndex {
   std::string_view record(size_t record) const {
     return without_returns(between(record_begin(record), record_begin(record + 1) - 1));
   }
-  /// As it was written. A record's last field may end in carriage returns.
-  std::string_view field(size_t field) const { return between(field_begin(field), ends()[field + 1]); }
+  /// The fields as they were written. A record's last may end in carriage returns.
+  struct Fields {
+    const char* text;
+    const uint32_t* ends;
+    std::string_view operator[](size_t field) const {
+      const uint32_t begin = ends[field] + 1;
+      return {text + begin, ends[field + 1] - begin};
+    }
+  };
+  Fields fields() const { return {text_.data(), ends()}; }
   size_t field_begin(size_t field) const { return static_cast<uint32_t>(ends()[field] + 1); }
   /// The field that the text ends in.
   size_t open_field() const { return fields_; }

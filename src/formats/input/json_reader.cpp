@@ -2,48 +2,46 @@
 
 #include <simdjson.h>
 
-#include <algorithm>
+#include <cstring>
 #include <format>
 #include <map>
 #include <memory_resource>
 
 #include "base/text.hpp"
 #include "column/parse_column.hpp"
-#include "formats/input/limits.hpp"
+#include "formats/input/json_cursor.hpp"
 #include "formats/input/records.hpp"
 
 namespace zipper {
 namespace {
 
-namespace json = simdjson::ondemand;
-
 static_assert(simdjson::SIMDJSON_PADDING <= kSlackBytes);
 
 /// A member's name, as one parent's members spell it, and what to do with it.
 struct Member {
-  std::string spelling;
-  std::string path;
+  explicit Member(std::string_view quoted = {}) : spelling(quoted) {
+    const size_t bytes = spelling.copy(reinterpret_cast<char*>(&start), sizeof start);
+    std::memset(&start_mask, 0xff, bytes);
+  }
+
+  [[gnu::always_inline]] bool is_next_in(const JsonCursor& cursor) const {
+    Uint128 next = 0;
+    std::memcpy(&next, cursor.position(), sizeof next);
+    return (next & start_mask) == start && spelling.size() <= cursor.bytes_left() &&
+           (spelling.size() <= sizeof next ||
+            spelling == std::string_view(cursor.position(), spelling.size()));
+  }
+
+  std::string spelling;  // With its quotes.
+  Uint128 start = 0;
+  Uint128 start_mask = 0;
   JsonReader::Use use;
-  std::map<std::string, std::unique_ptr<Member>, std::less<>> members;
   // Records tend to repeat their order, so most lookups are one comparison.
   Member* first_before = nullptr;
   Member* next_before = nullptr;
+  std::string path;
+  std::map<std::string_view, std::unique_ptr<Member>> members;
 };
-
-bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
-
-std::string_view token_of(json::value& value) {
-  std::string_view token = value.raw_json_token();
-  while (!token.empty() && is_space(token.back())) token.remove_suffix(1);
-  return token;
-}
-
-// Python and Spark write the three words that JSON lacks.
-bool is_literal(std::string_view token) {
-  if (!token.empty() && std::ranges::all_of(token, [](char c) { return c >= '0' && c <= '9'; })) return true;
-  return token == "true" || token == "false" || is_number(token) || token == "NaN" || token == "Infinity" ||
-         token == "-Infinity";
-}
 
 }  // namespace
 
@@ -54,26 +52,21 @@ class JsonReader::Walker {
   void read(std::string_view object, std::span<std::string_view> slots) {
     nested.clear();
     slots_ = slots;
-    filled_in_.resize(std::max(filled_in_.size(), slots.size()));
+    if (filled_in_.size() < slots.size()) filled_in_.resize(slots.size());
     ++serial_;
-    has_escapes_ = object.find('\\') != std::string_view::npos;
-    json::document document = open(object);
-    json::object members;
-    check(document.get_object().get(members));
-    walk(members, root_, 1);
-    if (!document.at_end()) check(simdjson::TRAILING_CONTENT);
+    whole(object, [&](JsonCursor& cursor) { cursor.advance(walk(object, root_, 1)); });
   }
 
   std::vector<std::string_view> elements(std::string_view array) {
-    json::document document = open(array);
-    json::array values;
-    check(document.get_array().get(values));
     std::vector<std::string_view> texts;
-    for (auto element : values) {
-      json::value value;
-      check(element.get(value));
-      check(value.raw_json().get(texts.emplace_back()));
-    }
+    whole(array, [&](JsonCursor& cursor) {
+      cursor.each('[', 1, [&] {
+        cursor.peek();
+        const char* const begin = cursor.position();
+        cursor.pass_value(1);
+        texts.push_back(cursor.since(begin));
+      });
+    });
     return texts;
   }
 
@@ -86,86 +79,97 @@ class JsonReader::Walker {
   std::pmr::monotonic_buffer_resource kept;
 
  private:
-  json::document open(std::string_view text) {
-    text_ = text;
-    // The parser would otherwise start afresh for each line that is longer than all before it.
-    if (text.size() > parser_.capacity()) check(parser_.allocate(text.size() * 2, kMaxJsonDepth + 2));
-    json::document document;
-    check(parser_.iterate(text.data(), text.size(), text.size() + kSlackBytes).get(document));
-    return document;
-  }
-
-  void check(simdjson::error_code error) const {
-    if (error != simdjson::SUCCESS) [[unlikely]] {
-      reject(error);
+  /// Has `pass` pass all of `text`.
+  template <class Pass>
+  static void whole(std::string_view text, Pass pass) {
+    try {
+      JsonCursor cursor(text);
+      pass(cursor);
+      cursor.peek();
+      if (cursor.bytes_left() > 0 || !is_utf8(text)) throw JsonFault::syntax;
+    } catch (const JsonFault fault) {
+      if (fault == JsonFault::depth) {
+        throw BadRecord({}, std::format("the JSON is nested deeper than the limit of {}", kMaxJsonDepth),
+                        true);
+      }
+      if (!is_utf8(text)) throw BadRecord({}, invalid_text(0, {}, text).problem);
+      throw BadRecord({}, quote(text) +
+                              " is not one whole JSON object; write each record on a line of its own, as " +
+                              (text.starts_with('[') ? "jq -c '.[]' does" : "jq -c does"));
     }
   }
 
-  [[noreturn]] void reject(simdjson::error_code error) const {
-    if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-    if (error == simdjson::UTF8_ERROR) throw BadRecord({}, invalid_text(0, {}, text_).problem);
-    throw BadRecord({}, quote(text_) +
-                            " is not one whole JSON object; write each record on a line of its own, as " +
-                            (text_.starts_with('[') ? "jq -c '.[]' does" : "jq -c does"));
-  }
-
-  static void check_depth(int depth) {
-    if (depth > kMaxJsonDepth) {
-      throw BadRecord({}, std::format("the JSON is nested deeper than the limit of {}", kMaxJsonDepth), true);
+  std::string_view unescape(std::string_view quoted) {
+    simdjson::ondemand::document document;
+    std::string_view text;
+    if (strings_.iterate(quoted.data(), quoted.size(), quoted.size() + kSlackBytes).get(document) !=
+            simdjson::SUCCESS ||
+        document.get_string().get(text) != simdjson::SUCCESS) {
+      throw JsonFault::syntax;
     }
+    return text;
   }
 
-  /// Null for a member that is of no use, once there are too many to remember.
-  Member* find(Member& parent, json::field& field, std::string_view spelling) {
+  /// The member whose name is next. Null for one that is of no use, once there are too many to remember.
+  Member* find(Member& parent, std::string_view rest) {
+    JsonCursor cursor(rest);
+    const char* const begin = cursor.position();
+    cursor.pass_string();
+    const std::string_view spelling = cursor.since(begin);
     if (const auto found = parent.members.find(spelling); found != parent.members.end())
       return found->second.get();
-    std::string_view name;
-    check(field.unescaped_key(false).get(name));
-    auto member = std::make_unique<Member>(std::string(spelling), &parent == &root_ ? "" : parent.path + '.');
-    member->path += name;
-    member->use = choose_(member->path, *field.value().raw_json_token().data());
+    cursor.expect(':');
+    auto member = std::make_unique<Member>(spelling);
+    member->path = (&parent == &root_ ? "" : parent.path + '.').append(unescape(spelling));
+    member->use = choose_(member->path, cursor.peek());
     if (!member->use.slot && !member->use.enter && parent.members.size() > 2 * kMaxColumns) return nullptr;
-    return parent.members.emplace(spelling, std::move(member)).first->second.get();
+    const std::string_view key = member->spelling;
+    return parent.members.emplace(key, std::move(member)).first->second.get();
   }
 
-  void walk(json::object& object, Member& parent, int depth) {
-    check_depth(depth);
+  /// Reads the object at the front of `text`, and returns its bytes.
+  size_t walk(std::string_view text, Member& parent, int depth) {
+    JsonCursor cursor(text);
     Member** expected = &parent.first_before;
-    for (auto result : object) {
-      json::field field;
-      check(std::move(result).get(field));
-      const std::string_view spelling = field.escaped_key();
-      if (*expected == nullptr || (*expected)->spelling != spelling)
-        *expected = find(parent, field, spelling);
+    cursor.each('{', depth, [&]() __attribute__((always_inline)) {
+      cursor.peek();
+      if (*expected == nullptr || !(*expected)->is_next_in(cursor)) [[unlikely]]
+        *expected = find(parent, cursor.rest());
       Member* const member = *expected;
-      if (member != nullptr) expected = &member->next_before;
-      if (member != nullptr && (member->use.slot || member->use.enter)) {
-        take(field.value(), *member, depth);
+      if (member == nullptr) {
+        cursor.pass_string();
       } else {
-        pass_over(field.value(), depth);
+        cursor.advance(member->spelling.size());
+        expected = &member->next_before;
       }
-    }
+      cursor.expect(':');
+      if (member != nullptr && (member->use.slot || member->use.enter)) {
+        put(*member, take(cursor, *member, depth));
+      } else {
+        cursor.pass_value(depth);
+      }
+    });
+    return text.size() - cursor.bytes_left();
   }
 
-  void take(json::value& value, Member& member, int depth) {
-    const std::string_view token = token_of(value);
-    std::string_view text = token;
-    if (token.starts_with('"')) {
-      text = string_of(value, token);
-    } else if (token.starts_with('{') && member.use.enter) {
-      json::object members;
-      check(value.get_object().get(members));
-      walk(members, member, depth + 1);
-      static constexpr std::array<char, 2 + kSlackBytes> kPresent = {'{', '}'};
-      text = {kPresent.data(), 2};
-    } else if (token.starts_with('{') || token.starts_with('[')) {
-      check(value.raw_json().get(text));
-      if (member.use.slot) nested.push_back(*member.use.slot);
-    } else if (token == "null") {
-      text = kNullText;
-    } else if (!is_literal(token)) {
-      check(simdjson::TAPE_ERROR);
+  [[gnu::always_inline]] std::string_view take(JsonCursor& cursor, Member& member, int depth) {
+    const char first = cursor.peek();
+    const char* const begin = cursor.position();
+    if (first == '"') {
+      if (cursor.pass_string()) return keep(unescape(cursor.since(begin)));
+      return {begin + 1, cursor.position() - 1};
     }
+    if (first == '{' && member.use.enter) {
+      static constexpr std::array<char, 2 + kSlackBytes> kPresent = {'{', '}'};
+      cursor.advance(walk(cursor.rest(), member, depth + 1));
+      return {kPresent.data(), 2};
+    }
+    cursor.pass_value(depth);
+    if ((first == '{' || first == '[') && member.use.slot) nested.push_back(*member.use.slot);
+    return first == 'n' ? kNullText : cursor.since(begin);
+  }
+
+  [[gnu::always_inline]] void put(const Member& member, std::string_view text) {
     if (!member.use.slot) return;
     if (std::exchange(filled_in_[*member.use.slot], serial_) == serial_) {
       throw BadRecord(member.path, "the record has two members of this name; keep one");
@@ -173,50 +177,9 @@ class JsonReader::Walker {
     slots_[*member.use.slot] = text;
   }
 
-  std::string_view string_of(json::value& value, std::string_view token) {
-    if (has_escapes_ && token.find('\\') != std::string_view::npos) {
-      std::string_view text;
-      check(value.get_string().get(text));
-      return keep(text);
-    }
-    check(value.get_raw_json_string().error());
-    if (token.size() < 2 || !token.ends_with('"')) check(simdjson::TAPE_ERROR);
-    return token.substr(1, token.size() - 2);
-  }
-
-  /// Checks a value's structure, as simdjson's own skipping does not.
-  void pass_over(json::value& value, int depth) {
-    const char first = *value.raw_json_token().data();
-    if (first == '"') {
-      check(value.get_raw_json_string().error());
-    } else if (first == '{') {
-      check_depth(depth + 1);
-      json::object members;
-      check(value.get_object().get(members));
-      for (auto result : members) {
-        json::field field;
-        check(std::move(result).get(field));
-        pass_over(field.value(), depth + 1);
-      }
-    } else if (first == '[') {
-      check_depth(depth + 1);
-      json::array values;
-      check(value.get_array().get(values));
-      for (auto result : values) {
-        json::value element;
-        check(result.get(element));
-        pass_over(element, depth + 1);
-      }
-    } else if (const std::string_view token = token_of(value); token != "null" && !is_literal(token)) {
-      check(simdjson::TAPE_ERROR);
-    }
-  }
-
   Choose choose_;
-  json::parser parser_;
+  simdjson::ondemand::parser strings_;
   Member root_;
-  std::string_view text_;
-  bool has_escapes_ = false;
   std::span<std::string_view> slots_;
   std::vector<uint64_t> filled_in_;  // For each slot, the last record that had it.
   uint64_t serial_ = 0;

@@ -1,7 +1,5 @@
 #pragma once
 
-// All calls of simdjson.
-
 #include <functional>
 #include <memory>
 #include <optional>
@@ -39,7 +37,7 @@ class JsonReader {
   /// Fills the slots of the members that are there and not null. `object` must be followed by `kSlackBytes`,
   /// and so is each text, which lasts as long as `object` and until `release`. Throws `BadRecord`.
   void read(std::string_view object, std::span<std::string_view> slots);
-  /// The slots in which the last `read` put the JSON of an object or array, which it has not checked.
+  /// The slots in which the last `read` put the JSON of an object or array.
   const std::vector<size_t>& nested() const;
   /// The JSON of each element of an array. Throws `BadRecord`.
   std::vector<std::string_view> elements(std::string_view array);

@@ -27,7 +27,7 @@ inline uint64_t bytes_equal(const char* bytes, char byte) {
     constexpr uint64_t kLowBits = 0x7f7f7f7f7f7f7f7f;
     uint64_t word = 0;
     __builtin_memcpy(&word, bytes + at, 8);
-    word ^= 0x0101010101010101 * static_cast<uint8_t>(byte);
+    word ^= uint64_t{0x0101010101010101} * static_cast<uint8_t>(byte);
     const uint64_t zero_bytes = ~(((word & kLowBits) + kLowBits) | word | kLowBits);
     bits |= (((zero_bytes >> 7) * 0x0102040810204080) >> 56) << at;
   }
