@@ -19,6 +19,7 @@ dependencies:
   - libarrow=24.0.0
   - libarrow-compute=24.0.0
   - libparquet=24.0.0
+  - orc=2.3.0
   - simdjson=4.6.11
   - nlohmann_json=3.12.0
   - xxhash=0.8.3

@@ -8,6 +8,12 @@ endif()
 find_package(Boost CONFIG REQUIRED COMPONENTS mpi serialization)
 find_package(Arrow REQUIRED)
 find_package(Parquet REQUIRED)
+# The ORC library that Arrow is built on. Its own package file asks for build-time tools that it does not need.
+find_library(ORC_LIBRARY orc REQUIRED)
+find_path(ORC_INCLUDE_DIR orc/OrcFile.hh REQUIRED)
+add_library(orc::orc UNKNOWN IMPORTED)
+set_target_properties(orc::orc PROPERTIES IMPORTED_LOCATION ${ORC_LIBRARY}
+                                          INTERFACE_INCLUDE_DIRECTORIES ${ORC_INCLUDE_DIR})
 find_package(simdjson REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -8,13 +8,13 @@ endfunction()
 
 zipper_layer(base PkgConfig::utf8proc)
 
-zipper_layer(column zipper_base Arrow::arrow_shared PkgConfig::xxhash)
+zipper_layer(column zipper_base Arrow::arrow_shared simdjson::simdjson PkgConfig::xxhash)
 
 zipper_layer(cluster zipper_column MPI::MPI_CXX Boost::mpi Boost::serialization)
 
 zipper_layer(hdf5 zipper_cluster HDF5::HDF5)
 
-zipper_layer(formats zipper_hdf5 Parquet::parquet_shared simdjson::simdjson Iconv::Iconv)
+zipper_layer(formats zipper_hdf5 Parquet::parquet_shared orc::orc simdjson::simdjson Iconv::Iconv)
 
 zipper_layer(history zipper_column)
 

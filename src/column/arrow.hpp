@@ -26,15 +26,15 @@ std::shared_ptr<arrow::RecordBatch> to_arrow(std::shared_ptr<arrow::Schema> sche
 /// The type that holds the values of an Arrow type; nothing for one that is nested or has no counterpart.
 std::optional<Type> type_from_arrow(const arrow::DataType& type);
 
-/// Told of a value that its type cannot hold. `problem` continues a sentence that began with the quoted value.
-/// It may throw; otherwise the row's value is of no meaning.
+/// Told of a value that its type cannot hold. `problem` continues a sentence that began with the quoted
+/// value. It may throw; otherwise the row's value is of no meaning.
 using OnUnfitValue = std::function<void(size_t row, const std::string& value, const std::string& problem)>;
 
 /// Converts a well-formed array of a type that `type_from_arrow` knows, with under 2 GiB of text. Nothing is
 /// rounded. Strings are checked to be UTF-8, and decimals to fit their precision.
 Column from_arrow(const arrow::Array& array, const OnUnfitValue& on_unfit);
 
-/// The same checks, for a column that was read in some other way.
-void check_values(const Column& column, const OnUnfitValue& on_unfit);
+/// The same checks, for a column that was read in some other way and whose NULLs' slots may hold anything.
+Column adopt(const Column& column, const OnUnfitValue& on_unfit);
 
 }  // namespace zipper

@@ -139,9 +139,10 @@ inline char* put_timestamp(char* out, int64_t micros) {
   out = put_date(out, day);
   *out++ = ' ';
   constexpr uint64_t kColons = uint64_t{':'} << 16 | uint64_t{':'} << 40;
-  out = put_word(
-      out, kColons | two_digits(seconds / 3600) | two_digits(seconds / 60 % 60) << 24 | two_digits(seconds % 60) << 48,
-      8);
+  out = put_word(out,
+                 kColons | two_digits(seconds / 3600) | two_digits(seconds / 60 % 60) << 24 |
+                     two_digits(seconds % 60) << 48,
+                 8);
   if (fraction == 0) return out;
   *out++ = '.';
   const uint64_t digits = eight_digits(fraction * 100);
@@ -187,7 +188,8 @@ Column spell_rows(const Column& column, size_t most_bytes, Put put) {
     }
   }
   ensure(out - first <= INT32_MAX);
-  return {Kind::string, rows, std::move(validity), arrow::SliceBuffer(bytes, 0, out - first), std::move(offsets)};
+  return {Kind::string, rows, std::move(validity), arrow::SliceBuffer(bytes, 0, out - first),
+          std::move(offsets)};
 }
 
 template <class T, class Put>
@@ -204,17 +206,21 @@ std::string date_text(Day day) {
   return {text.data(), put_date(text.data(), day)};
 }
 
-std::string to_text(const Column& column, size_t row) { return std::string(to_text(column.slice(row, 1)).text(0)); }
+std::string to_text(const Column& column, size_t row) {
+  return std::string(to_text(column.slice(row, 1)).text(0));
+}
 
 Column to_text(const Column& column) {
   switch (column.type().kind) {
     case Kind::boolean:
-      return spell_values<uint8_t>(column, 5,
-                                   [](char* out, uint8_t value) { return put_text(out, value ? "true" : "false"); });
+      return spell_values<uint8_t>(
+          column, 5, [](char* out, uint8_t value) { return put_text(out, value ? "true" : "false"); });
     case Kind::int32:
-      return spell_values<int32_t>(column, 11, [](char* out, int32_t value) { return put_integer(out, value); });
+      return spell_values<int32_t>(column, 11,
+                                   [](char* out, int32_t value) { return put_integer(out, value); });
     case Kind::int64:
-      return spell_values<int64_t>(column, 20, [](char* out, int64_t value) { return put_integer(out, value); });
+      return spell_values<int64_t>(column, 20,
+                                   [](char* out, int64_t value) { return put_integer(out, value); });
     case Kind::float64:
       return spell_values<double>(column, 24, put_float);
     case Kind::decimal:
@@ -224,7 +230,8 @@ Column to_text(const Column& column) {
     case Kind::date:
       return spell_values<Day>(column, 14, [](char* out, Day day) { return put_date(out, day); });
     case Kind::timestamp:
-      return spell_values<int64_t>(column, 29, [](char* out, int64_t micros) { return put_timestamp(out, micros); });
+      return spell_values<int64_t>(column, 29,
+                                   [](char* out, int64_t micros) { return put_timestamp(out, micros); });
     case Kind::binary:
       return spell_rows(column, 4 * column.raw(0, column.size()).size(),
                         [&](char* out, size_t row) { return put_blob(out, column.text(row)); });
@@ -246,7 +253,8 @@ Column end_dates_to_text(const Column& dates, std::string_view open_end) {
   std::vector<uint8_t> valid(days.size());
   unpack_validity(dates, 0, days.size(), valid.data());
   for (size_t row = 0; row < days.size(); ++row) valid[row] &= days[row] != kOpenDay ? 1 : 0;
-  return to_text(Column(Kind::date, days.size(), pack_validity(valid), copy_to_buffer(dates.raw(0, days.size()))));
+  return to_text(
+      Column(Kind::date, days.size(), pack_validity(valid), copy_to_buffer(dates.raw(0, days.size()))));
 }
 
 }  // namespace zipper

@@ -100,7 +100,8 @@ struct Writer::State {
   /// Checks a collective call.
   hid_t together(hid_t result) const {
     if (result >= 0) return result;
-    const std::string message = std::format("cannot write {}: {}", printable(file->path()), cause_of_failure());
+    const std::string message =
+        std::format("cannot write {}: {}", printable(file->path()), cause_of_failure());
     // Where all ranks have failed, rank 0 ends the job meanwhile, and speaks alone.
     if (!cluster.is_root()) ::sleep(2);
     ::unlink(file->path().c_str());
@@ -218,7 +219,8 @@ Writer::Dataset Writer::create_dataset(const std::string& path, Element element,
   const Handle space = line_of(length, chunk > 0 ? H5S_UNLIMITED : length);
   Handle type = type_of(element);
   state.cluster.agree();
-  const hid_t id = state.together(H5Dcreate2(state.id, path.c_str(), type, space, naming, creation, H5P_DEFAULT));
+  const hid_t id =
+      state.together(H5Dcreate2(state.id, path.c_str(), type, space, naming, creation, H5P_DEFAULT));
   state.datasets.push_back({id, std::move(type), bytes_of(element), chunk_length, 0});
   state.needed_bytes += kObjectMetadataBytes;
   state.count_space(state.datasets.back(), length);

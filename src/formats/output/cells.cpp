@@ -23,7 +23,9 @@ auto breaks_hive(char delimiter) {
 auto breaks_csv(char delimiter) {
   return [delimiter](char c) { return breaks_hive(delimiter)(c) | (c == '"'); };
 }
-constexpr auto breaks_json = [](char c) { return (static_cast<uint8_t>(c) < ' ') | (c == '"') | (c == '\\'); };
+constexpr auto breaks_json = [](char c) {
+  return (static_cast<uint8_t>(c) < ' ') | (c == '"') | (c == '\\');
+};
 
 constexpr std::string_view kNull = "\\N";
 
@@ -42,7 +44,8 @@ constexpr auto put_plain = [](char* out, std::string_view text) {
 };
 
 template <class T, class Test>
-void refuse_any(const OutputPlan& plan, size_t column, const Column& values, Test test, std::string_view problem) {
+void refuse_any(const OutputPlan& plan, size_t column, const Column& values, Test test,
+                std::string_view problem) {
   const std::span<const T> all = values.values<T>();
   if (!holds_for_any(all, test)) return;
   refuse_value(plan, column, to_text(values, std::ranges::find_if(all, test) - all.begin()), problem);
@@ -54,10 +57,12 @@ void refuse_unspellable(const OutputPlan& plan, size_t column, const Column& val
   if (kind == Kind::date) {
     refuse_any<Day>(plan, column, values, [](Day day) { return day < kFirstDay; }, kTooEarly);
   } else if (kind == Kind::timestamp) {
-    refuse_any<int64_t>(plan, column, values, [](int64_t at) { return at < kFirstDay * kMicrosPerDay; }, kTooEarly);
+    refuse_any<int64_t>(
+        plan, column, values, [](int64_t at) { return at < kFirstDay * kMicrosPerDay; }, kTooEarly);
   } else if (kind == Kind::float64 && plan.format == OutputFormat::jsonl) {
-    refuse_any<double>(plan, column, values, [](double value) { return !std::isfinite(value); },
-                       "is not a JSON number; write another format");
+    refuse_any<double>(
+        plan, column, values, [](double value) { return !std::isfinite(value); },
+        "is not a JSON number; write another format");
   }
 }
 
@@ -122,18 +127,19 @@ Cells CellSpeller::spell(const OutputPlan& plan, size_t column, const Column& va
   // No number, date or time holds one of the usual delimiters.
   const bool is_plain =
       !values.type().is_bytes() && std::string_view(",;|\t\1").find(plan.delimiter) != std::string_view::npos;
-  return plan.format == OutputFormat::hive ? spell_hive(plan, column, is_plain) : spell_csv(plan.delimiter, is_plain);
+  return plan.format == OutputFormat::hive ? spell_hive(plan, column, is_plain)
+                                           : spell_csv(plan.delimiter, is_plain);
 }
 
 Cells CellSpeller::spell_csv(char delimiter, bool is_plain) {
   const auto breaks = breaks_csv(delimiter);
-  if (is_plain ||
-      (!holds_for_any(bytes_of(text_), [=](char c) { return breaks(c) | (c == '\\'); }) && !has_empty_string(text_))) {
+  if (is_plain || (!holds_for_any(bytes_of(text_), [=](char c) { return breaks(c) | (c == '\\'); }) &&
+                   !has_empty_string(text_))) {
     return {text_.offsets(), text_.bytes()};
   }
   return respell("", 2, [=](char* out, std::string_view text) {
     return text.empty() || text == kNull || holds_for_any(text, breaks) ? put_csv_quoted(out, text)
-                                                                         : put_plain(out, text);
+                                                                        : put_plain(out, text);
   });
 }
 
@@ -147,10 +153,11 @@ Cells CellSpeller::spell_hive(const OutputPlan& plan, size_t column, bool is_pla
       const std::string_view text = text_.text(row);
       if (text == kNull) refuse_value(plan, column, text, "would be read as NULL; write csv or parquet");
       if (!holds_for_any(text, breaks)) continue;
-      refuse_value(plan, column, text,
-                   text.find_first_of("\r\n") != std::string_view::npos
-                       ? "holds a line break; write csv or parquet"
-                       : "holds the delimiter; choose another with --output-delimiter, or write csv or parquet");
+      refuse_value(
+          plan, column, text,
+          text.find_first_of("\r\n") != std::string_view::npos
+              ? "holds a line break; write csv or parquet"
+              : "holds the delimiter; choose another with --output-delimiter, or write csv or parquet");
     }
   }
   if (!text_.may_have_nulls()) return {text_.offsets(), text_.bytes()};

@@ -29,7 +29,7 @@ class CellSpeller {
 };
 
 // These write `text` in quotes, and return its end.
-char* put_csv_quoted(char* out, std::string_view text);  ///< At most twice as long, and the quotes.
+char* put_csv_quoted(char* out, std::string_view text);   ///< At most twice as long, and the quotes.
 char* put_json_string(char* out, std::string_view text);  ///< At most six times as long, and the quotes.
 
 }  // namespace zipper

@@ -47,7 +47,11 @@ void check_names(const Schema& schema) {
 class Run {
  public:
   Run(hdf5::Writer& writer, Dataset dataset, Element element, int64_t first, ByteSink& staged)
-      : writer_(writer), dataset_(dataset), element_bytes_(bytes_of(element)), next_(first), staged_(staged) {}
+      : writer_(writer),
+        dataset_(dataset),
+        element_bytes_(bytes_of(element)),
+        next_(first),
+        staged_(staged) {}
 
   void add(std::string_view bytes) {
     if (bytes.size() < kJoinedBytes / 4) {
@@ -162,7 +166,8 @@ class FlatFile final : public Output {
 
   Dataset create(const std::string& path, Element element, int64_t length) {
     // Chunks are large enough for few system calls, and small enough that the last one wastes little.
-    const auto chunk_bytes = std::bit_floor<uint64_t>(std::clamp<int64_t>(length * bytes_of(element) / 4, 16 << 10, 2 << 20));
+    const auto chunk_bytes =
+        std::bit_floor<uint64_t>(std::clamp<int64_t>(length * bytes_of(element) / 4, 16 << 10, 2 << 20));
     return writer_.create_dataset(path, element, length, is_chunked_ ? chunk_bytes / bytes_of(element) : 0);
   }
 
@@ -207,7 +212,8 @@ class FlatFile final : public Output {
     writer_.reserve();
     for (const Dataset mask : new_masks) mark_valid(mask, placed_rows_.value_or(0));
     for (size_t i = 0; is_first && cluster_.is_root() && i < schema_.size(); ++i) {
-      if (schema_[i].type.is_bytes()) writer_.write(columns_[i].offsets, 0, std::string(sizeof(int64_t), '\0'));
+      if (schema_[i].type.is_bytes())
+        writer_.write(columns_[i].offsets, 0, std::string(sizeof(int64_t), '\0'));
     }
     placed_rows_ = rows_;
     placed_ = std::exchange(counted_, {});
@@ -237,7 +243,8 @@ class FlatFile final : public Output {
   void write_values(const Round& round, size_t i) {
     const Type type = schema_[i].type;
     const Element element = element_of(type);
-    Run run(writer_, columns_[i].values, element, type.is_bytes() ? round.first_bytes[i] : round.first_row, staged_);
+    Run run(writer_, columns_[i].values, element, type.is_bytes() ? round.first_bytes[i] : round.first_row,
+            staged_);
     for (const Chunk& chunk : round.chunks) {
       if (type.kind == Kind::decimal && element == Element::int64) {
         run.add<int64_t>(chunk.size(), [&](size_t begin, size_t count, int64_t* out) {
@@ -255,9 +262,10 @@ class FlatFile final : public Output {
     int64_t first_byte = round.first_bytes[i];
     for (const Chunk& chunk : round.chunks) {
       const int32_t* offsets = chunk[i].offsets();
-      run.add<int64_t>(chunk.size(), [=, shift = first_byte - offsets[0]](size_t begin, size_t count, int64_t* out) {
-        for (size_t row = 0; row < count; ++row) out[row] = offsets[begin + row + 1] + shift;
-      });
+      run.add<int64_t>(chunk.size(),
+                       [=, shift = first_byte - offsets[0]](size_t begin, size_t count, int64_t* out) {
+                         for (size_t row = 0; row < count; ++row) out[row] = offsets[begin + row + 1] + shift;
+                       });
       first_byte += offsets[chunk.size()] - offsets[0];
     }
     run.flush();
@@ -266,8 +274,9 @@ class FlatFile final : public Output {
   void write_mask(const Round& round, size_t i) {
     Run run(writer_, *columns_[i].valid, Element::uint8, round.first_row, staged_);
     for (const Chunk& chunk : round.chunks) {
-      run.add<uint8_t>(chunk.size(),
-                       [&](size_t begin, size_t count, uint8_t* out) { unpack_validity(chunk[i], begin, count, out); });
+      run.add<uint8_t>(chunk.size(), [&](size_t begin, size_t count, uint8_t* out) {
+        unpack_validity(chunk[i], begin, count, out);
+      });
     }
     run.flush();
   }

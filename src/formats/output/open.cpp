@@ -91,7 +91,8 @@ std::unique_ptr<Output> Output::open(Cluster& cluster, const OutputOptions& opti
   if (!is_standard_output(options) && !is_special_file(cluster, options.path)) {
     return std::make_unique<SingleFile>(cluster, options.path, plan);
   }
-  if (!plan.is_text()) fail(Exit::usage, "{} output needs a regular file; name one with -o", plan.format_name());
+  if (!plan.is_text())
+    fail(Exit::usage, "{} output needs a regular file; name one with -o", plan.format_name());
   return with_spelled_dates(plan, [&](const OutputPlan& spelled) {
     return write_stream(cluster, is_standard_output(options) ? "" : options.path, spelled);
   });

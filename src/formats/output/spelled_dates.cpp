@@ -6,13 +6,15 @@ namespace {
 
 class SpelledDates final : public Output {
  public:
-  SpelledDates(OutputLayout layout, OutputPointer next) : layout_(std::move(layout)), next_(std::move(next)) {}
+  SpelledDates(OutputLayout layout, OutputPointer next)
+      : layout_(std::move(layout)), next_(std::move(next)) {}
 
   void append(const Chunk& rows) override {
     if (rows.empty()) return;
     Chunk spelled = rows;
     if (const auto start = layout_.start_column) spelled.columns[*start] = to_text(rows[*start]);
-    if (const auto end = layout_.end_column) spelled.columns[*end] = end_dates_to_text(rows[*end], layout_.open_end);
+    if (const auto end = layout_.end_column)
+      spelled.columns[*end] = end_dates_to_text(rows[*end], layout_.open_end);
     next_->append(spelled);
   }
   void end_round() override { next_->end_round(); }
@@ -25,7 +27,8 @@ class SpelledDates final : public Output {
 
 }  // namespace
 
-OutputPointer with_spelled_dates(OutputPlan plan, const std::function<OutputPointer(const OutputPlan&)>& open) {
+OutputPointer with_spelled_dates(OutputPlan plan,
+                                 const std::function<OutputPointer(const OutputPlan&)>& open) {
   OutputLayout& layout = plan.layout;
   if (!plan.dates_as_text) {
     if (!plan.is_text() || layout.open_end == date_text(kOpenDay)) return open(plan);

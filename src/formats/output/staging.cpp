@@ -64,7 +64,8 @@ void remove_if_abandoned(const fs::directory_entry& entry, const std::string& ta
   std::error_code error;
   // Another user's directory is not ours to judge.
   struct stat status{};
-  if (::lstat(entry.path().c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != ::geteuid()) return;
+  if (::lstat(entry.path().c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != ::geteuid())
+    return;
   const auto age = fs::file_time_type::clock::now() - entry.last_write_time(error);
   const auto lock = File::open_if_present(lock_in(entry.path()), O_RDWR | O_CREAT);
   if (!lock) return;

@@ -10,7 +10,8 @@ namespace {
 
 class Stream final : public Output {
  public:
-  Stream(Cluster& cluster, const std::string& path, const OutputPlan& plan) : cluster_(cluster), encoder_(plan) {
+  Stream(Cluster& cluster, const std::string& path, const OutputPlan& plan)
+      : cluster_(cluster), encoder_(plan) {
     if (!cluster.is_root()) return;
     if (!path.empty()) file_.emplace(path, O_WRONLY);
     encoder_.encode_header(lines_);
@@ -33,7 +34,8 @@ class Stream final : public Output {
 
  private:
   void print(std::string_view lines) const {
-    write_to_stream(file_ ? file_->descriptor() : STDOUT_FILENO, file_ ? file_->path() : "standard output", lines);
+    write_to_stream(file_ ? file_->descriptor() : STDOUT_FILENO, file_ ? file_->path() : "standard output",
+                    lines);
   }
 
   Cluster& cluster_;

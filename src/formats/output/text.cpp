@@ -7,7 +7,8 @@ namespace {
 
 class TextFile final : public Output {
  public:
-  TextFile(Cluster& cluster, File& file, const OutputPlan& plan) : cluster_(cluster), file_(file), encoder_(plan) {
+  TextFile(Cluster& cluster, File& file, const OutputPlan& plan)
+      : cluster_(cluster), file_(file), encoder_(plan) {
     if (cluster.is_root()) encoder_.encode_header(lines_);
   }
 

@@ -83,7 +83,8 @@ void TextEncoder::encode_header(ByteSink& out) const {
 }
 
 void TextEncoder::encode(const Chunk& rows, ByteSink& out) {
-  for_each_slice(rows, kBlockBytes + 256 * spellers_.size(), [&](const Chunk& block) { encode_block(block, out); });
+  for_each_slice(rows, kBlockBytes + 256 * spellers_.size(),
+                 [&](const Chunk& block) { encode_block(block, out); });
 }
 
 void TextEncoder::encode_block(const Chunk& rows, ByteSink& out) {
@@ -102,9 +103,10 @@ void TextEncoder::encode_block(const Chunk& rows, ByteSink& out) {
                          : join_delimited(begin, from, count, plan_.delimiter)) -
                 begin);
   };
-  const bool may_be_blank = plan_.format <= OutputFormat::tsv && std::ranges::all_of(rows.columns, [](const Column& column) {
-    return column.type().is_bytes() || column.may_have_nulls();
-  });
+  const bool may_be_blank =
+      plan_.format <= OutputFormat::tsv && std::ranges::all_of(rows.columns, [](const Column& column) {
+        return column.type().is_bytes() || column.may_have_nulls();
+      });
   size_t done = 0;
   for (size_t row = 0; may_be_blank && row < rows.size(); ++row) {
     if (!is_blank(rows, row)) continue;
@@ -115,8 +117,8 @@ void TextEncoder::encode_block(const Chunk& rows, ByteSink& out) {
   write_lines(done, rows.size() - done);
 }
 
-/// Readers pass over a line of nothing but delimiters and spaces, so its values are quoted. Where all are NULL,
-/// the first is spelled `\N`.
+/// Readers pass over a line of nothing but delimiters and spaces, so its values are quoted. Where all are
+/// NULL, the first is spelled `\N`.
 void TextEncoder::encode_blank_row(const Chunk& rows, size_t row, ByteSink& out) const {
   if (std::ranges::all_of(rows.columns, [&](const Column& column) { return column.is_null(row); })) {
     out.append("\\N");

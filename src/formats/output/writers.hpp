@@ -30,6 +30,7 @@ OutputPointer write_parts(Cluster& cluster, const OutputOptions& options, const 
 
 /// The output that `open` gives, behind one that first turns the two date columns into text where the plan
 /// asks for that.
-OutputPointer with_spelled_dates(OutputPlan plan, const std::function<OutputPointer(const OutputPlan&)>& open);
+OutputPointer with_spelled_dates(OutputPlan plan,
+                                 const std::function<OutputPointer(const OutputPlan&)>& open);
 
 }  // namespace zipper
