@@ -31,6 +31,10 @@ zipper_test(column)
 
 zipper_test(cluster RANKS)
 
+zipper_test(history)
+zipper_test(store RANKS)
+zipper_test(table)
+
 zipper_test(formats RANKS)
 target_compile_definitions(formats_test PRIVATE ZIPPER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
