@@ -2,7 +2,8 @@
 function(zipper_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(zipper_${name} STATIC ${sources})
-  target_include_directories(zipper_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(zipper_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+                                                   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_link_libraries(zipper_${name} PUBLIC ${ARGN})
 endfunction()
 
@@ -22,4 +23,6 @@ zipper_layer(store zipper_hdf5 PkgConfig::zstd nlohmann_json::nlohmann_json)
 
 zipper_layer(table zipper_history zipper_store)
 
-zipper_layer(commands zipper_table zipper_formats)
+zipper_layer(generate zipper_formats)
+
+zipper_layer(commands zipper_generate zipper_table zipper_formats)

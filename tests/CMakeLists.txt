@@ -49,3 +49,9 @@ if(TARGET zipper_commands)
   target_link_libraries(zipper_model PUBLIC zipper_commands PRIVATE nlohmann_json::nlohmann_json)
   zipper_test(model RANKS)
 endif()
+
+zipper_test(cli)
+
+# The tests build this outside the tree. It is named here for the linter.
+add_executable(library_example EXCLUDE_FROM_ALL ../docs/example/prices.cpp)
+target_link_libraries(library_example PRIVATE zipper_commands)

@@ -147,6 +147,6 @@ struct Generate {
 };
 
 using Command = std::variant<Init, Merge, Rewrite, Import, Export, History, Info, Log, Check, Rollback,
-                             Restore, Alter, Erase, Compact, Vacuum>;
+                             Restore, Alter, Erase, Compact, Vacuum, Generate>;
 
 }  // namespace zipper

@@ -23,5 +23,6 @@ Outcome run(Cluster& cluster, const Alter& command);
 Outcome run(Cluster& cluster, const Erase& command);
 Outcome run(Cluster& cluster, const Compact& command);
 Outcome run(Cluster& cluster, const Vacuum& command);
+Outcome run(Cluster& cluster, const Generate& command);
 
 }  // namespace zipper

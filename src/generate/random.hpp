@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <iterator>
 
-#include "column/type.hpp"
+#include "column/hash.hpp"
 
 namespace zipper {
 
@@ -15,12 +15,6 @@ class Random {
  public:
   Random(uint64_t seed, uint64_t subject, uint64_t occasion)
       : state_(mix(mix(mix(seed) + subject) + occasion)) {}
-
-  static constexpr uint64_t mix(uint64_t word) {
-    word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9;
-    word = (word ^ (word >> 27)) * 0x94d049bb133111eb;
-    return word ^ (word >> 31);
-  }
 
   /// From 0 to `bound - 1`.
   int64_t below(int64_t bound) {
@@ -40,7 +34,7 @@ class Random {
 class Permutation {
  public:
   Permutation(int64_t size, uint64_t seed)
-      : size_(size), half_bits_((std::bit_width(size_) + 1) / 2), seed_(Random::mix(seed)) {}
+      : size_(size), half_bits_((std::bit_width(size_) + 1) / 2), seed_(mix(seed)) {}
 
   int64_t at(int64_t position) const { return walk(position, 0, 1); }
   int64_t position_of(int64_t value) const { return walk(value, kRounds - 1, -1); }
@@ -53,7 +47,7 @@ class Permutation {
     do {
       uint64_t left = word >> half_bits_, right = word & mask;
       for (int round = first_round; round >= 0 && round < kRounds; round += step) {
-        const uint64_t mixed = left ^ (Random::mix(seed_ + right * kRounds + round) & mask);
+        const uint64_t mixed = left ^ (mix(seed_ + right * kRounds + round) & mask);
         left = right;
         right = mixed;
       }

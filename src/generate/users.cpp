@@ -94,7 +94,7 @@ Recipe user_delta(const Generate& options) {
   const Population population(options);
   const int64_t day = options.day.value_or(1);
   if (day < 1) fail(Exit::usage, "day 0 is the first load and has no delta; give --day 1 or later");
-  const Permutation order(population.delta_size(), Random::mix(options.seed) + day);
+  const Permutation order(population.delta_size(), mix(options.seed) + day);
   return one_row_each(options, population.delta_size(), [=](int64_t item) {
     return population.state_on(day, population.id_in_delta(day, order.at(item)));
   });

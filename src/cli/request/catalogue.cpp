@@ -1,5 +1,7 @@
 #include "cli/request/catalogue.hpp"
 
+#include <algorithm>
+
 #include "cli/request/shared_options.hpp"
 #include "cli/request/work.hpp"
 
@@ -153,6 +155,22 @@ void describe(Form& form, Vacuum& vacuum) {
   add_dry_run(form, vacuum.dry_run);
 }
 
+void describe(Form& form, Generate& generate) {
+  form.add("kind", "users|delta|snapshot|history", generate.kind, "What to make").positional().required();
+  form.add("users", "N", generate.users, "Users in the first load; by default 100000");
+  form.add("day", "N", generate.day, "Days after the first load, which is on 2020-06-14");
+  form.add("changed", "SHARE", generate.changed, "The share of users in a day's delta; by default 0.01");
+  form.add("seed", "N", generate.seed, "Another seed gives other rows");
+  add_output_options(form, generate.output);
+  add_open_end(form, generate.open_end);
+  form.work_bytes = [&generate] {
+    constexpr double kRowBytes = 125;
+    const double rows =
+        static_cast<double>(generate.users) * (generate.kind == "delta" ? generate.changed : 1);
+    return static_cast<int64_t>(std::min(rows * kRowBytes, 0x1p62));
+  };
+}
+
 }  // namespace
 
 std::span<const Entry> catalogue() {
@@ -173,6 +191,8 @@ std::span<const Entry> catalogue() {
       {"erase", "Remove keys from every kept version, for good", "users 42", Erase{}},
       {"compact", "Fold a table's segments into one", "users", Compact{}},
       {"vacuum", "Delete versions that were superseded long ago", "users --retain 7d", Vacuum{}},
+      {"generate", "Make seeded data, for trying and timing", "delta --users 1000000 --day 1 -o delta.csv",
+       Generate{}},
   };
   return entries;
 }
