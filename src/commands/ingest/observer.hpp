@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "commands/ingest/binding.hpp"
-#include "commands/ingest/clock.hpp"
+#include "history/clock.hpp"
 #include "table/erased_keys.hpp"
 #include "table/shape.hpp"
 

@@ -1,4 +1,4 @@
-#include "commands/ingest/clock.hpp"
+#include "history/clock.hpp"
 
 #include "base/text.hpp"
 #include "column/format.hpp"
