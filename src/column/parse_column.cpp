@@ -51,6 +51,8 @@ std::string explain_bad_time(std::string_view text, Type type, const ValueRules&
                ? "does not start with the year; give --date-order dmy or --date-order mdy"
                : "is not a date in the order that --date-order gives";
   }
+  if (is_number(text))
+    return retype("is a number, such as a spreadsheet's count of days, not a date such as 2020-06-14");
   const size_t point = text.rfind('.');
   if (point != std::string_view::npos && text.size() > point + 7 && parse_time(text.substr(0, point + 7))) {
     return retype("is finer than the microseconds of a timestamp");
@@ -83,7 +85,7 @@ std::string explain_bad_number(std::string_view text, Type type, const ValueRule
 std::string explain_bad_value(std::string_view text, Type type, const ValueRules& rules) {
   if (type == Kind::binary) return retype("has a backslash that does not start \\xHH, as it must in binary");
   if (type == Kind::boolean) return retype("is not a bool: true, false, 1 or 0");
-  if (same_name(text, "null"))
+  if (has_name(std::vector<std::string>{"null", "na", "n/a", "none"}, text))
     return std::format(
         "is not {}; if it stands for NULL, say so with --null, or change the type with --type or alter "
         "--type",

@@ -121,12 +121,8 @@ class FileInput final : public Input {
   FileInput(Cluster& cluster, const InputOptions& options, InputContext context)
       : cluster_(cluster), settings_(options, std::move(context)), catalog_(cluster, settings_) {
     if (!options.rejects.empty()) cluster.on_root([&] { protect_inputs(); });
-    if (catalog_.has_json() && settings_.context.json_paths.empty() && lacks_expected_columns()) {
-      start({});
-      while (next()) {
-      }
-      found_more_columns();
-    }
+    if (catalog_.has_json() && settings_.context.json_paths.empty() && lacks_expected_columns())
+      find_all_columns();
     start({});
   }
 
@@ -142,7 +138,11 @@ class FileInput final : public Input {
 
   bool found_more_columns() override {
     agree_on_source();
-    return catalog_.has_json() && catalog_.add_columns(cluster_, pass_->findings.columns);
+    const auto is_known = [&](const InputColumn& column) { return catalog_.has_column(column.name); };
+    if (!catalog_.has_json() || !cluster_.any(!std::ranges::all_of(pass_->findings.columns, is_known)))
+      return false;
+    find_all_columns();
+    return true;
   }
 
   void refuse(Origin origin, size_t column, std::optional<std::string_view> value,
@@ -167,6 +167,16 @@ class FileInput final : public Input {
              printable(file.path));
       }
     }
+  }
+
+  /// Reads to the end, so that the caller starts again only once, and the columns' order is that of the input
+  /// whichever rank met one first.
+  void find_all_columns() {
+    start({});
+    while (next()) {
+    }
+    agree_on_source();
+    catalog_.add_columns(cluster_, pass_->findings.columns);
   }
 
   /// Writers of JSON leave out NULLs, and a mixed log may start with other tables.

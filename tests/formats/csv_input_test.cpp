@@ -35,6 +35,14 @@ TEST_F(CsvInput, ReadsFilesAsPeopleSaveThem) {
   }
 }
 
+TEST_F(CsvInput, TrimsValuesOnlyWhereEveryDelimiterIsPadded) {
+  EXPECT_THAT(read_text("id, \"v\", w\n1, \" a, b\" , x \n2, 5\" disk,\n3, , \\N\n"),
+              ElementsAre("id|v|w", "1| a, b|x", "2|5\" disk|~", "3|~|~"));
+  EXPECT_THAT(read_text("id | v  \r1  | \"a\" \r22 | bcd\r"), ElementsAre("id|v", "1|a", "22|bcd"));
+  EXPECT_THAT(read_text("id, v\n1,a \n2, b\n"), ElementsAre("id|v", "1|a ", "2| b"));
+  EXPECT_THAT(read_text("id,v\n1, a\n"), ElementsAre("id|v", "1| a"));
+}
+
 TEST_F(CsvInput, TakesNoRowForAHeaderOrATitle) {
   EXPECT_THAT(read_text("id\n\n1\n\na;b\n2\n3\n"), ElementsAre("id", "1", "a;b", "2", "3"));
   EXPECT_THAT(read_text(",id\n0,7\n1,8\n"), ElementsAre("column1|id", "0|7", "1|8"));

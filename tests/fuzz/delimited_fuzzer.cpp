@@ -23,6 +23,8 @@ std::vector<size_t> separators_of(std::string_view text, Dialect dialect) {
     } else if (text[at] == dialect.delimiter || text[at] == dialect.newline) {
       separators.push_back(at);
       state = at_start;
+    } else if (dialect.padded && text[at] == ' ') {
+      state = at_start;
     } else {
       state = dialect.quoted && text[at] == '"' && state != bare ? quoted : bare;
     }

@@ -36,7 +36,10 @@ std::string pack(const Layout& layout) {
   out.number(static_cast<int>(layout.format))
       .number(static_cast<int>(layout.coding.compression))
       .text(layout.coding.encoding);
-  out.number(layout.dialect.delimiter).number(layout.dialect.newline).number(layout.dialect.quoted);
+  out.number(layout.dialect.delimiter)
+      .number(layout.dialect.newline)
+      .number(layout.dialect.quoted)
+      .number(layout.dialect.padded);
   out.number(layout.data_begin).text(layout.header).text(layout.title).text(layout.open_end);
   pack(layout.columns, out);
   return std::move(out.bytes);
@@ -45,7 +48,7 @@ std::string pack(const Layout& layout) {
 Layout unpack_layout(Unpacker in) {
   return {in.number<InputFormat>(),
           {in.number<TextCompression>(), in.text()},
-          {in.number<char>(), in.number<char>(), in.number<bool>()},
+          {in.number<char>(), in.number<char>(), in.number<bool>(), in.number<bool>()},
           in.number(),
           in.text(),
           in.text(),
@@ -172,18 +175,16 @@ void Catalog::add_column(const InputColumn& column) {
 
 bool Catalog::has_column(std::string_view name) const { return by_name_.contains(fold_name(name)); }
 
-bool Catalog::add_columns(Cluster& cluster, const std::vector<InputColumn>& met) {
+void Catalog::add_columns(Cluster& cluster, const std::vector<InputColumn>& met) {
   std::vector<InputColumn> unknown;
   std::ranges::copy_if(met, std::back_inserter(unknown),
                        [&](const InputColumn& column) { return !has_column(column.name); });
   Packer out;
   pack(unknown, out);
-  const size_t before = columns_.size();
   for (const std::string& message : cluster.all_gather(out.bytes)) {
     Unpacker in{message};
     for (const InputColumn& column : unpack_columns(in)) add_column(column);
   }
-  return columns_.size() > before;
 }
 
 std::vector<ColumnPlace> Catalog::place_columns(size_t file, const std::vector<size_t>& columns) const {

@@ -46,8 +46,8 @@ class Catalog {
   bool has_json() const { return has_json_; }
   bool is_change_log() const { return is_change_log_; }
 
-  /// Collective. Appends the columns that any rank has met in JSON, and says whether some were new.
-  bool add_columns(Cluster& cluster, const std::vector<InputColumn>& met);
+  /// Collective. Appends the columns that any rank has met in JSON.
+  void add_columns(Cluster& cluster, const std::vector<InputColumn>& met);
   /// Where a file has each of `columns`. Throws `Exit::refused` for one that it must have but lacks, or
   /// cannot give.
   std::vector<ColumnPlace> place_columns(size_t file, const std::vector<size_t>& columns) const;

@@ -179,9 +179,11 @@ class DelimitedParser : public RecordParser {
   void cut(size_t column, bool is_last, std::span<std::string_view> out, IsNull is_null) const {
     const FieldIndex::Fields fields = index_.fields();
     const uint32_t* first_field = rows_.data();
+    const bool padded = layout_.dialect.padded;
     for (std::string_view& cell : out) {
       std::string_view text = fields[*first_field++ + column];
       if (is_last) text = FieldIndex::without_returns(text);
+      if (padded) text = FieldIndex::without_padding(text);
       // NULLs come at random, so a branch would often be mispredicted.
       const size_t null = -static_cast<size_t>(is_null(text));
       const auto address = reinterpret_cast<size_t>(text.data());

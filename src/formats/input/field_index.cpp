@@ -65,10 +65,13 @@ void FieldIndex::scan(std::string_view text, Dialect dialect) {
 }
 
 void FieldIndex::note_trailing(uint32_t base, uint64_t bits) {
+  std::string_view passed = dialect_.padded ? " \r" : "\r";
+  if (dialect_.newline == '\r') passed.remove_suffix(1);
   for (; bits != 0; bits &= bits - 1) {
     const uint32_t position = base + std::countr_zero(bits);
-    const size_t next = text_.find_first_not_of('\r', position);
-    if (next != std::string_view::npos && text_[next] != '\n') stray_text_.push_back(position);
+    const size_t next = text_.find_first_not_of(passed, position);
+    if (next == std::string_view::npos || text_[next] == dialect_.newline) continue;
+    if (!dialect_.padded || text_[next] != dialect_.delimiter) stray_text_.push_back(position);
   }
 }
 
@@ -78,7 +81,8 @@ bool FieldIndex::is_blank(size_t record) const {
 }
 
 std::string FieldIndex::value(size_t record, size_t column) const {
-  const std::string_view text = without_returns(fields()[first_field(record) + column]);
+  std::string_view text = fields()[first_field(record) + column];
+  text = dialect_.padded ? without_padding(text) : without_returns(text);
   std::string value(text);
   if (dialect_.quoted && text.size() >= 2 && text.starts_with('"') && text.ends_with('"')) {
     value.resize(copy_undoubled(text.substr(1, text.size() - 2), value.data()) - value.data());

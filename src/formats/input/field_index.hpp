@@ -54,6 +54,12 @@ class FieldIndex {
     return text;
   }
 
+  static std::string_view without_padding(std::string_view text) {
+    while (text.starts_with(' ')) text.remove_prefix(1);
+    while (text.ends_with(' ') || text.ends_with('\r')) text.remove_suffix(1);
+    return text;
+  }
+
  private:
   std::string_view between(size_t begin, size_t end) const { return {text_.data() + begin, end - begin}; }
   const uint32_t* ends() const { return reinterpret_cast<const uint32_t*>(ends_.data()); }

@@ -48,6 +48,18 @@ struct Reading {
     return alike * 2 > rows.size() - row - 1;
   }
 
+  /// Whether a space follows each delimiter in this row and those below.
+  bool is_spaced_from(size_t first_row) const {
+    for (size_t row = first_row; row < rows.size(); ++row) {
+      for (size_t column = 1; column < width(row); ++column) {
+        const std::string_view field =
+            FieldIndex::without_returns(index.fields()[index.first_field(rows[row]) + column]);
+        if (!field.starts_with(' ') && !(field.empty() && column + 1 == width(row))) return false;
+      }
+    }
+    return true;
+  }
+
   Dialect dialect;
   FieldIndex index;
   std::vector<size_t> rows;  // The records that are not blank.
@@ -130,6 +142,24 @@ void take_header(const std::string& path, const Candidate& header, const InputSe
   }
 }
 
+/// Takes the header, and the spaces around fields as padding if it and the rows all have them: `1, Ann`.
+void take_header_and_padding(const std::string& path, std::string_view sample, const Candidate& header,
+                             const InputSettings& settings, Layout& layout) {
+  Dialect dialect = header.reading->dialect;
+  const std::string_view line = header.reading->index.record(header.reading->rows[header.row]);
+  dialect.padded =
+      dialect.delimiter != ' ' && line.find(std::string{dialect.delimiter, ' '}) != std::string_view::npos;
+  if (dialect.padded) {
+    const Reading padded(sample, dialect);
+    const Candidate same{header.evidence, &padded, header.row};
+    if (same.row < padded.rows.size() && same.begin() == header.begin() && padded.width(same.row) > 1 &&
+        padded.is_spaced_from(same.row)) {
+      return take_header(path, same, settings, layout);
+    }
+  }
+  take_header(path, header, settings, layout);
+}
+
 /// The table's columns, less those that the file's directories give, if that is what the rows hold.
 Names names_from_table(const std::string& path, const InputSettings& settings, size_t width) {
   Names names = settings.context.table_columns;
@@ -206,7 +236,8 @@ void read_header(const std::string& path, std::string_view sample, const InputSe
     if (!reading.rows.empty()) readings.push_back(std::move(reading));
   }
   if (!is_csv || !settings.options.names.empty()) return take_names(path, readings, settings, layout);
-  if (!readings.empty()) return take_header(path, find_header(readings, settings), settings, layout);
+  if (!readings.empty())
+    return take_header_and_padding(path, sample, find_header(readings, settings), settings, layout);
   if (Reading(sample, layout.dialect).index.ends_in_quotes()) {
     fail(Exit::refused, "{}: the header has a quote that is never closed", printable(path));
   }

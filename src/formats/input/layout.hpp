@@ -29,6 +29,7 @@ struct Dialect {
   char delimiter = ',';
   char newline = '\n';
   bool quoted = false;
+  bool padded = false;  ///< Spaces around a field are not part of it, as in `1, "a"`.
 };
 
 /// What the start of a file tells about it.

@@ -59,11 +59,12 @@ struct QuoteTracker {
     Marks marks{.newlines = bytes_equal(bytes, dialect.newline) & counted};
     marks.separators = marks.newlines | (bytes_equal(bytes, dialect.delimiter) & counted);
     if (dialect.quoted) marks.quotes = bytes_equal(bytes, '"') & counted;
+    const uint64_t gaps = marks.separators | (dialect.padded ? bytes_equal(bytes, ' ') : 0);
     if (marks.quotes == 0 && !inside && !just_closed) {
-      may_open = (marks.separators & last) != 0;
+      may_open = (gaps & last) != 0;
       return marks;
     }
-    const uint64_t within = drop_stray_quotes(marks);
+    const uint64_t within = drop_stray_quotes(marks.quotes, gaps);
     const uint64_t closers = marks.quotes & ~within;
     const uint64_t after_closers = (closers << 1 | (just_closed ? 1 : 0)) & counted;
     marks.separators &= ~within;
@@ -72,7 +73,7 @@ struct QuoteTracker {
     marks.trailing = after_closers & ~(marks.quotes | marks.separators);
     inside = (within & last) != 0;
     just_closed = (closers & last) != 0;
-    may_open = ((marks.separators | closers) & last) != 0;
+    may_open = (((gaps & ~within) | closers) & last) != 0;
     return marks;
   }
 
@@ -80,15 +81,15 @@ struct QuoteTracker {
 
  private:
   /// Returns the bytes from each opening quote up to its closing one.
-  uint64_t drop_stray_quotes(Marks& marks) const {
+  uint64_t drop_stray_quotes(uint64_t& quotes, uint64_t gaps) const {
     while (true) {
-      uint64_t within = marks.quotes;
+      uint64_t within = quotes;
       for (int shift = 1; shift < 64; shift *= 2) within ^= within << shift;
       if (inside) within = ~within;
-      const uint64_t starts = (marks.separators | (marks.quotes & ~within)) << 1 | (may_open ? 1 : 0);
-      const uint64_t strays = marks.quotes & within & ~starts;
+      const uint64_t starts = (gaps | (quotes & ~within)) << 1 | (may_open ? 1 : 0);
+      const uint64_t strays = quotes & within & ~starts;
       if (strays == 0) return within;
-      marks.quotes ^= strays & -strays;  // Only the first is certain: it has turned all the rest inside out.
+      quotes ^= strays & -strays;  // Only the first is certain: it has turned all the rest inside out.
     }
   }
 };
