@@ -61,6 +61,10 @@ Events ChainAudit::chain(const Observations& observations, const Events& flat) {
     Findings& findings = repaired ? repairs_ : faults_;
     const size_t limit = repaired ? kListedRepairs : kListedFaults;
     ++findings.count;
+    const std::span<const Instant> spans = observations.chunk[kInstantColumn].values<Instant>();
+    if (fault.kind == ChainFault::overlap && flat_end(spans[fault.row]) == day_of(spans[fault.other])) {
+      looks_half_open_ = true;
+    }
     findings.earliest.emplace_back(observations.origin(fault.row), describe(observations, fault));
     if (findings.earliest.size() > 2 * limit) findings.trim(limit);
   });
@@ -93,15 +97,17 @@ int64_t ChainAudit::finish(Cluster& cluster, Exit code) {
     return std::format("and {} more", findings.count - std::ssize(findings.earliest));
   };
   faults_.pool(cluster, kListedFaults);
+  std::string remedy =
+      repair_ ? "--repair cannot choose between rows" : "'import' and 'rewrite' can mend it with --repair";
+  if (cluster.any(looks_half_open_))
+    remedy = "if a row's end is the first day after it, say --half-open; else " + remedy;
   cluster.on_root([&] {
     if (faults_.count == 0) return;
     std::string lines;
     for (const auto& [origin, text] : faults_.earliest) lines += "\n  " + text;
     if (faults_.count > std::ssize(faults_.earliest)) lines += "\n  " + rest(faults_);
     fail(code, "the zipper table has {}, the first at {}; {}:{}", count_of(faults_.count, "broken row"),
-         input_.locate(faults_.earliest[0].first),
-         repair_ ? "--repair cannot choose between rows" : "'import' and 'rewrite' can mend it with --repair",
-         lines);
+         input_.locate(faults_.earliest[0].first), remedy, lines);
   });
   repairs_.pool(cluster, kListedRepairs);
   for (const auto& [origin, text] : repairs_.earliest) cluster.note("repaired " + text);

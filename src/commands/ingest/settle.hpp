@@ -45,6 +45,7 @@ class ChainAudit {
   const Input& input_;
   bool repair_;
   Day latest_day_ = kFirstDay;
+  bool looks_half_open_ = false;
   Findings faults_;
   Findings repairs_;
 };
