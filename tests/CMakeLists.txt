@@ -31,6 +31,8 @@ zipper_test(column)
 
 zipper_test(cluster RANKS)
 
+zipper_test(hdf5 RANKS)
+
 zipper_test(history)
 zipper_test(store RANKS)
 zipper_test(table)

@@ -136,6 +136,7 @@ class OrcFile final : public Output {
       auto& batch = static_cast<orc::StructVectorBatch&>(*batch_);
       batch.resize(slice.size());
       batch.numElements = slice.size();
+      std::fill_n(batch.notNull.data(), slice.size(), 1);
       for (size_t i = 0; i < slice.columns.size(); ++i) {
         batch.fields[i]->resize(slice.size());
         fill(plan_, i, slice[i], *batch.fields[i]);

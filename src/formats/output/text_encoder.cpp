@@ -56,6 +56,14 @@ bool is_blank(const Chunk& rows, size_t row) {
   });
 }
 
+bool repeats_header(const Schema& schema, std::span<const Cells> columns, size_t row) {
+  for (size_t column = 0; column < columns.size(); ++column) {
+    const auto [offsets, bytes] = columns[column];
+    if (std::string_view(bytes + offsets[row], bytes + offsets[row + 1]) != schema[column].name) return false;
+  }
+  return true;
+}
+
 void append_quoted(ByteSink& out, std::string_view text) {
   char* const begin = out.reserve(text.size() * 2 + 2);
   out.advance(put_csv_quoted(begin, text) - begin);
@@ -103,23 +111,23 @@ void TextEncoder::encode_block(const Chunk& rows, ByteSink& out) {
                          : join_delimited(begin, from, count, plan_.delimiter)) -
                 begin);
   };
-  const bool may_be_blank =
-      plan_.format <= OutputFormat::tsv && std::ranges::all_of(rows.columns, [](const Column& column) {
-        return column.type().is_bytes() || column.may_have_nulls();
-      });
+  const bool is_csv = plan_.format <= OutputFormat::tsv;
+  const bool may_be_blank = std::ranges::all_of(
+      rows.columns, [](const Column& column) { return column.type().is_bytes() || column.may_have_nulls(); });
   size_t done = 0;
-  for (size_t row = 0; may_be_blank && row < rows.size(); ++row) {
-    if (!is_blank(rows, row)) continue;
+  for (size_t row = 0; is_csv && row < rows.size(); ++row) {
+    if (!(may_be_blank && is_blank(rows, row)) && !repeats_header(plan_.layout.schema, columns, row))
+      continue;
     write_lines(done, row - done);
-    encode_blank_row(rows, row, out);
+    encode_quoted_row(rows, row, out);
     done = row + 1;
   }
   write_lines(done, rows.size() - done);
 }
 
-/// Readers pass over a line of nothing but delimiters and spaces, so its values are quoted. Where all are
-/// NULL, the first is spelled `\N`.
-void TextEncoder::encode_blank_row(const Chunk& rows, size_t row, ByteSink& out) const {
+/// For a row that readers would take for a blank line or a second header. Where all its values are NULL, the
+/// first is spelled `\N`.
+void TextEncoder::encode_quoted_row(const Chunk& rows, size_t row, ByteSink& out) const {
   if (std::ranges::all_of(rows.columns, [&](const Column& column) { return column.is_null(row); })) {
     out.append("\\N");
   }

@@ -18,7 +18,7 @@ class TextEncoder {
 
  private:
   void encode_block(const Chunk& rows, ByteSink& out);
-  void encode_blank_row(const Chunk& rows, size_t row, ByteSink& out) const;
+  void encode_quoted_row(const Chunk& rows, size_t row, ByteSink& out) const;
 
   OutputPlan plan_;
   std::vector<CellSpeller> spellers_;
