@@ -115,7 +115,8 @@ def test_duckdb_reads_hive_text_in_partitions(zipper):
     zipper("merge", "t", "2.csv", "--date", "2024-01-03")
     zipper("export", "t", "-o", "out/", "--format", "hive", "--partition-by", "dt=end_date", ranks=3)
     columns = dict.fromkeys(["id", "v", "start_date", "end_date"], "VARCHAR")
-    dialect = "delim='\x01', quote='', nullstr='\\N', header=false, hive_partitioning=true, hive_types_autocast=false"
+    dialect = "delim='\x01', quote='', nullstr='\\N', header=false"
+    dialect += ", hive_partitioning=true, hive_types_autocast=false"
     files = f"read_csv('{zipper.directory}/out/*/*.hive', columns={columns}, {dialect})"
     assert duckdb.sql(f"select id, v, end_date, dt from {files} order by id, start_date").fetchall() == [
         ("1", '5" disk', "2024-01-02", "2024-01-02"),
