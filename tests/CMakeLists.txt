@@ -40,20 +40,17 @@ zipper_test(table)
 zipper_test(formats RANKS)
 target_compile_definitions(formats_test PRIVATE ZIPPER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-
 add_library(faults MODULE faults/faults.cpp)
 target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
-
-if(TARGET zipper_commands)
-  add_library(zipper_model STATIC model/changes.cpp model/naive_table.cpp model/questions.cpp model/source.cpp
-                                  model/subject.cpp)
-  target_include_directories(zipper_model PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(zipper_model PUBLIC zipper_commands PRIVATE nlohmann_json::nlohmann_json)
-  zipper_test(model RANKS)
-endif()
 
 zipper_test(cli)
 
 # The tests build this outside the tree. It is named here for the linter.
 add_executable(library_example EXCLUDE_FROM_ALL ../docs/example/prices.cpp)
 target_link_libraries(library_example PRIVATE zipper_commands)
+
+add_library(zipper_model STATIC model/changes.cpp model/naive_table.cpp model/questions.cpp model/source.cpp
+                                model/subject.cpp)
+target_include_directories(zipper_model PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(zipper_model PUBLIC zipper_commands PRIVATE nlohmann_json::nlohmann_json)
+zipper_test(model RANKS)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
 from runner import BINARY, ROOT
 from stage import RANKS
 
@@ -88,7 +89,7 @@ def at_each(points, stage, trial):
     def attempt(point):
         try:
             trial(stage.copy(f"{point.rank}-{point.number}"), point)
-        except AssertionError as failure:
+        except (AssertionError, pytest.fail.Exception) as failure:
             return f"{point}: {str(failure)[:1500]}"
         return None
 

@@ -23,7 +23,7 @@ def points(stage):
 
 
 def run_with(action, stage, zipper, point):
-    result = zipper(*stage.command, ranks=RANKS, env=preload(zipper, point, action), code=None)
+    result = zipper(*stage.command, ranks=RANKS, env=preload(zipper, point, action), code=None, timeout=60)
     assert victim(zipper), "the fault never struck"
     return result
 
@@ -55,7 +55,9 @@ def test_error(stage, points, cause, record_property):
         precedes = point.number <= commit.number if point.rank == 0 else commits_once
         matters = point.call in NEED_SPACE | PUBLISH | {"fsync"} and ".lock" not in point.path
         assert result.returncode in ([1] if precedes and matters else [0, 1]), result.stderr
-        assert result.returncode == 0 or os.strerror(getattr(errno, cause)) in result.stderr, result.stderr
+        # MPI-IO does not pass on why it could not open or resize a file.
+        reason = "data/" if point.call in ("open", "ftruncate") else os.strerror(getattr(errno, cause))
+        assert result.returncode == 0 or reason in result.stderr, result.stderr
         stage.verify(zipper, result)
 
     at_each(chosen, stage, trial)

@@ -57,7 +57,7 @@ def test_a_missing_segment_is_damage(stage):
 def test_a_newer_format_is_refused_and_left_alone(stage):
     file = newest(stage.origin, "versions/*.json")
     manifest = json.loads(file.read_text())
-    file.write_text(json.dumps(manifest | {"format": manifest["format"] + 1, "unheard_of": True}))
+    file.write_text(json.dumps(manifest | {"format": manifest["format"] + 1, "checksum": "of another kind"}))
     before = sorted(stage.origin.directory.rglob("*"))
     for command in [*READERS, stage.command, ["vacuum", "data/t", "--retain", "0s"]]:
         message = stage.origin(*command, ranks=RANKS, code=3).stderr

@@ -69,7 +69,7 @@ def test_no_commit_is_lost_without_the_lock(name, rivals, tmp_path, record_prope
 
         result = while_frozen(start_and_freeze(zipper, stage.command, point, no_locks=errno.ENOLCK), others)
         # A restore that comes second finds its version expired.
-        assert result.returncode in ([0, 2, 4] if name == "restore" else [0, 4]), result.stderr
+        assert result.returncode in ([0, 3, 4] if name == "restore" else [0, 4]), result.stderr
         assert contents(zipper) == (both if result.returncode == 0 else rivals_only), result.stderr
         zipper("vacuum", "data/t", "--retain", "0s")
         zipper("check", "data/t")

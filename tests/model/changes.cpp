@@ -101,6 +101,7 @@ void Episode::create() {
   Offer offer = source_.offer(table, erased_);
   offer.batch.has = table.original;
   offer.missing_as_null.reset();
+  offer.replace = false;
   const Init command{table_, subject_.input("input.csv", source_.csv(table, offer.batch)), settings,
                      options_of(table, offer)};
   const Reply reply = subject_.attempt("init" + words_of(settings) + words_of(command.batch), command);

@@ -64,8 +64,15 @@ std::optional<Timelines> last_words(const NaiveTable& table, const Batch& batch,
       if (other.place() == last.place() && other != last) return std::nullopt;
     }
     if (batch.snapshot) last.sequence.reset();
-    if (!batch.snapshot || !last.deleted) words[key_and_day.first].push_back(last);
+    words[key_and_day.first].push_back(last);
   }
+  return words;
+}
+
+/// The same, but a snapshot says as much by lacking a key as by deleting it.
+std::optional<Timelines> meaning_of(const NaiveTable& table, const Batch& batch, const Keys& erased) {
+  std::optional<Timelines> words = last_words(table, batch, erased);
+  if (words && batch.snapshot) std::erase_if(*words, [](const auto& said) { return said.second[0].deleted; });
   return words;
 }
 
@@ -204,10 +211,10 @@ std::vector<std::pair<Key, Cells*>> NaiveTable::all_cells() {
 
 Verdict NaiveTable::merge(const Offer& offer, const Keys& erased) {
   const Batch batch = admitted_part(offer, dropped);
-  const std::optional<Timelines> words = last_words(*this, batch, erased);
+  const std::optional<Timelines> words = meaning_of(*this, batch, erased);
   const auto old = std::ranges::find(batches, batch.id, &Batch::id);
   if (old != batches.end() && old->date == batch.date && old->snapshot == batch.snapshot &&
-      old->has == batch.has && words == last_words(*this, *old, erased)) {
+      old->has == batch.has && words == meaning_of(*this, *old, erased)) {
     return {.replay = true};
   }
   NaiveTable others = *this;
