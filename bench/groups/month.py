@@ -42,4 +42,5 @@ def run(bench: Bench) -> Iterator[Result]:
             writes=out,
         ),
     )
+    timings[0].command = f"zipper merge users DELTA --date DAY, {DAYS} times; {timings[0].command}"
     yield versus("30 daily merges, then one slice to CSV", *timings, must=2, goal=4)

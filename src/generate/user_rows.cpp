@@ -40,7 +40,7 @@ class Text {
   operator std::string_view() const { return {bytes_.data(), size_}; }
 
  private:
-  std::array<char, 48> bytes_;
+  std::array<char, 48> bytes_{};
   size_t size_ = 0;
 };
 
@@ -86,10 +86,10 @@ void UserRows::append(const UserState& state) {
 
   Text login;
   login << person.pick(kSyllables) << person.pick(kSyllables);
-  login.digits(person, 2 + person.below(3));
-  columns_[kLogin].append_text(login);
-  login << person.pick(kDomains);
-  append_unless(person.chance(3), columns_[kEmail], login);
+  Text email = login;
+  columns_[kLogin].append_text(login.digits(person, 3 + person.below(3)));
+  email.digits(person, 3 + person.below(4)) << person.pick(kDomains);
+  append_unless(person.chance(3), columns_[kEmail], email);
 
   Text name;
   name << character_of(kSurnames, person) << character_of(kGivenNames, person);
@@ -105,10 +105,11 @@ void UserRows::append(const UserState& state) {
 
   Text nick;
   nick << change.pick(kNickPrefixes) << character_of(kGivenNames, change);
+  if (change.chance(70)) nick << character_of(kGivenNames, change);
   append_unless(change.chance(5), columns_[kNick], nick);
   columns_[kLevel].append(static_cast<int32_t>(1 + change.mostly_low(5)));
 
-  Random& line = change.chance(20) ? change : person;
+  Random& line = change.chance(40) ? change : person;
   Text phone;
   phone << line.pick(kPhonePrefixes);
   columns_[kPhone].append_text(phone.digits(line, 8));
