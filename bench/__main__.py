@@ -22,9 +22,7 @@ SETS = {
 
 def parse_arguments() -> argparse.Namespace:
     lines = [f"  {name:<11} {(group.__doc__ or '').splitlines()[0]}" for name, group in GROUPS.items()]
-    lines.append(
-        f"  {'micro':<11} The Google Benchmark program, for steps such as parsing and sorting."
-    )
+    lines.append(f"  {'micro':<11} The Google Benchmark program, for steps such as parsing and sorting.")
     lines += ["sets of groups:", *(f"  {name:<11} {', '.join(members)}" for name, members in SETS.items())]
     parser = argparse.ArgumentParser(
         "./run bench",

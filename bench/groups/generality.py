@@ -124,6 +124,8 @@ def run(bench: Bench) -> Iterator[Result]:
         return (case.seconds[job] - startup.seconds[job]) / case.bytes[job] * 1e9
 
     def row(case: Case) -> list[str]:
+        if any(timed.seconds[job] < 1.5 * startup.seconds[job] for timed in (main, case) for job in (0, 1)):
+            return [case.name, "", "", "too few users to tell from start-up"]
         ratios = [nanoseconds(case, job) / nanoseconds(main, job) for job in (0, 1)]
         figures = [f"{nanoseconds(case, job):.2f} ({ratios[job]:.2f}x)" for job in (0, 1)]
         return [case.name, *figures, "met" if max(ratios) <= MOST_SLOWDOWN else "MISSED"]

@@ -10,7 +10,8 @@ from bench.users import FLAT, JOB, date_of, delta, generated, history_table
 
 ORDER = 130
 RANKS = (1, 2, 4, 8, 16, 32, 64)
-HEADER = ["Ranks", "Seconds", "MB exchanged", "CPU seconds", "CPU seconds a rank", "Peak MB a rank", "Skew"]
+HEADER = ["Ranks", "Seconds", "MB exchanged", "CPU seconds a rank", "Peak MB a rank"]
+HEADER += [f"Largest over mean: {figure}" for figure in ("rows", "bytes", "CPU", "memory")]
 
 
 def run(bench: Bench) -> Iterator[Result]:
@@ -28,10 +29,10 @@ def run(bench: Bench) -> Iterator[Result]:
             figures = (
                 summary["wall_seconds"],
                 summary["bytes_exchanged"] / 1e6,
-                summary["cpu_seconds"],
                 summary["cpu_seconds"] / ranks,
                 summary["peak_memory_bytes"] / 1e6,
                 summary["skew"],
+                *(summary["skew_of"][key] for key in ("bytes_exchanged", "cpu_seconds", "peak_memory_bytes")),
             )
             rows[name].append([str(ranks), *(f"{figure:.2f}" for figure in figures)])
         digests[f"rewrite on {ranks}"] = digest_file(bench, new, FLAT)
