@@ -133,6 +133,8 @@ int link(const char* from, const char* to) noexcept {
 
 int unlink(const char* path) noexcept { return intercept<int>("unlink", path_of(path), Space::none, path); }
 
+int remove(const char* path) noexcept { return intercept<int>("remove", path_of(path), Space::none, path); }
+
 int unlinkat(int directory, const char* path, int flags) noexcept {
   return intercept<int>("unlinkat", path_of(path, directory), Space::none, directory, path, flags);
 }
@@ -159,6 +161,13 @@ int fcntl(int file, int command, ...) {
   }
   return intercept<int>("fcntl", "", Space::none, file, command, argument);
 }
+
+// Code compiled for large files calls these names.
+[[gnu::alias("open")]] int open64(const char*, int, ...);
+[[gnu::alias("fcntl")]] int fcntl64(int, int, ...);
+[[gnu::alias("pwrite")]] ssize_t pwrite64(int, const void*, size_t, off_t);
+[[gnu::alias("fallocate")]] int fallocate64(int, int, off_t, off_t);
+[[gnu::alias("ftruncate")]] int ftruncate64(int, off_t) noexcept;
 
 }  // extern "C"
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
