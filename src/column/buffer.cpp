@@ -14,15 +14,17 @@ namespace zipper {
 
 namespace {
 
-/// Faulting in gigabytes 4 KiB at a time costs more than sorting them, but a small job is quicker on small pages.
-/// So once the pool is large, the kernel is told that the region where it is growing may have huge ones.
+/// Faulting in gigabytes 4 KiB at a time costs more than sorting them, but a small job is quicker on small
+/// pages. So once the pool is large, the kernel is told that the region where it is growing may have huge
+/// ones.
 void advise_huge_pages(const arrow::Buffer& buffer) {
   constexpr uintptr_t kRegionBytes = 64 << 20;
   constexpr int64_t kLeastBufferBytes = 64 << 10;
   constexpr int64_t kLeastPoolBytes = 128 << 20;
   thread_local std::set<uintptr_t> advised;
   const uintptr_t region = buffer.address() / kRegionBytes * kRegionBytes;
-  if (buffer.size() < kLeastBufferBytes || arrow::default_memory_pool()->bytes_allocated() < kLeastPoolBytes || !advised.insert(region).second) {
+  if (buffer.size() < kLeastBufferBytes ||
+      arrow::default_memory_pool()->bytes_allocated() < kLeastPoolBytes || !advised.insert(region).second) {
     return;
   }
   ::madvise(const_cast<uint8_t*>(buffer.data()) - (buffer.address() - region), kRegionBytes, MADV_HUGEPAGE);

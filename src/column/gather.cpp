@@ -63,11 +63,22 @@ Buffer take_validity(const Column& column, std::span<const Row> rows) {
   return pack_validity({valid.get(), rows.size()});
 }
 
+/// Streaming a source into the cache is several times faster than missing on each of its lines in turn. It
+/// pays where most lines are needed, and the source fits.
+void warm(const void* source, size_t bytes, size_t values_needed) {
+  constexpr size_t kLineBytes = 64;
+  constexpr size_t kCacheBytes = 2 << 20;
+  if (bytes > kCacheBytes || values_needed * kLineBytes < bytes) return;
+  for (size_t at = 0; at < bytes; at += kLineBytes)
+    __builtin_prefetch(static_cast<const char*>(source) + at, 0, 2);
+}
+
 Column take_text(const Column& column, std::span<const Row> rows) {
   const int32_t* in = column.offsets();
   Buffer offsets = allocate((rows.size() + 1) * sizeof(int32_t));
   int32_t* __restrict out = mutable_data<int32_t>(offsets);
   size_t bytes = 0;
+  warm(in, column.size() * sizeof(int32_t), rows.size());
   for (size_t i = 0; i < rows.size(); ++i) {
     out[i] = static_cast<int32_t>(bytes);
     bytes += in[rows[i] + 1] - in[rows[i]];
@@ -76,6 +87,7 @@ Column take_text(const Column& column, std::span<const Row> rows) {
   Buffer values = allocate_text(bytes);
   char* __restrict to = mutable_data<char>(values);
   const char* from = column.bytes();
+  warm(from + in[0], in[column.size()] - in[0], rows.size());
   for (size_t i = 0; i < rows.size(); ++i)
     copy_with_slack(to + out[i], from + in[rows[i]], out[i + 1] - out[i]);
   return {column.type(), rows.size(), take_validity(column, rows), std::move(values), std::move(offsets)};
@@ -124,6 +136,7 @@ Column take(const Column& column, std::span<const Row> rows) {
     Buffer values = allocate(rows.size() * sizeof(T));
     T* __restrict out = mutable_data<T>(values);
     const T* in = column.values<T>().data();
+    warm(in, column.size() * sizeof(T), rows.size());
     for (const Row row : rows) *out++ = in[row];
     return Column(column.type(), rows.size(), take_validity(column, rows), std::move(values));
   });

@@ -2,6 +2,7 @@
 
 #include <arrow/config.h>
 #include <hdf5.h>
+#include <malloc.h>
 #include <mpi.h>
 
 #include <array>
@@ -100,6 +101,9 @@ int main(int argc, char** argv) {
   // A closed pipe or a file size limit then fails the write, and the ranks leave together.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // Each slice's work arrays are freed and made again, and should not be faulted in each time.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   try {
     cli::Request request = cli::from_arguments({argv + 1, argv + argc});
     if (request.command == cli::kVersionCommand) {
