@@ -56,7 +56,7 @@ void drop(Contents& contents, const std::string& name, Names& done) {
 bool change_type(Contents& contents, const std::string& name, Type type, Names& done) {
   TableColumn& column = contents.columns[require_field(contents.schema(), name, "--type")];
   if (std::exchange(column.type, type) == type) return false;
-  if (is_key(contents, column)) require_key_type(column, "--type");
+  if (is_key(contents, column)) require_key_type(column);
   done.push_back(std::format("make {} {}", printable(column.name), type_name(type)));
   return true;
 }

@@ -80,7 +80,7 @@ Outcome add_batch(Transaction& transaction, IngestPlan plan, bool stats) {
   Staged staged =
       stage(cluster, *input, plan, next,
             {[&](int64_t bytes) { return Stripes::for_few(cluster, bytes + table_bytes); }, 0.5, &erased});
-  plan.batch.added_columns = staged.added_columns;
+  plan.batch.added_columns = staged.binding.added_columns;
   const bool may_repeat = plan.same_id && plan.same_id->kind == plan.batch.kind &&
                           plan.same_id->date == plan.batch.date &&
                           same_columns(*plan.same_id, plan.batch, next.contents);
@@ -108,6 +108,8 @@ Outcome add_batch(Transaction& transaction, IngestPlan plan, bool stats) {
     return outcome;
   }
   if (plan.same_id && !plan.options.replace) refuse_same_id(*plan.same_id, "other rows");
+  if (const Names& missing = staged.binding.missing_unless_rerun; !missing.empty())
+    refuse_missing(*input, next.contents, missing);
   if (snapshot && !plan.options.allow_deletes) guard_snapshot(result.counts, staged.rows, *input);
 
   cluster.meter().phase("commit");

@@ -131,7 +131,7 @@ class Binder {
       const TableColumn& column = contents_.columns[require_field(schema, name, "--key")];
       if (std::ranges::count(contents_.key, column.id) > 0)
         fail(Exit::usage, "--key names {} twice", quote(name));
-      require_key_type(column, "--type");
+      require_key_type(column);
       contents_.key.push_back(column.id);
     }
   }
@@ -173,16 +173,15 @@ class Binder {
       require_value_column(name, "--missing-as-null");
   }
 
-  /// An added column may be absent from batches dated before it, and from the rerun of one that lacked it.
+  static bool has(const Batch& batch, const TableColumn& column) {
+    return std::ranges::count(batch.added_columns, column.id) > 0;
+  }
+
+  /// An added column may be absent from batches dated before it.
   bool may_be_absent(const TableColumn& column) const {
-    const auto has_it = [&](const Batch& batch) {
-      return std::ranges::count(batch.added_columns, column.id) > 0;
-    };
-    return column.added &&
-           ((plan_.same_id && plan_.same_id->date == plan_.batch.date && !has_it(*plan_.same_id)) ||
-            std::ranges::none_of(plan_.others, [&](const Batch& batch) {
-              return batch.date <= plan_.batch.date && has_it(batch);
-            }));
+    return column.added && std::ranges::none_of(plan_.others, [&](const Batch& batch) {
+             return batch.date <= plan_.batch.date && has(batch, column);
+           });
   }
 
   std::optional<Binding::Guess> guess_for(size_t index, size_t offered) const {
@@ -205,7 +204,10 @@ class Binder {
       const bool declared_null = has_name(plan_.options.missing_as_null, column.name);
       if (column.added && (offered || declared_null)) binding_.added_columns.push_back(column.id);
       if (!offered) {
-        if (!declared_null && !offered_.empty() && !may_be_absent(column)) missing.push_back(column.name);
+        if (!declared_null && !offered_.empty() && !may_be_absent(column)) {
+          const bool lacked_it_before = column.added && plan_.same_id && !has(*plan_.same_id, column);
+          (lacked_it_before ? binding_.missing_unless_rerun : missing).push_back(column.name);
+        }
         binding_.sources.emplace_back();
       } else if (const std::optional<Binding::Guess> guess = guess_for(index, *offered)) {
         binding_.guesses.push_back(*guess);
@@ -214,18 +216,7 @@ class Binder {
         binding_.sources.emplace_back(want(*offered, column.type));
       }
     }
-    if (!missing.empty()) refuse_missing(missing);
-  }
-
-  [[noreturn]] void refuse_missing(const Names& names) const {
-    const Names key = Shape(contents_).key_names;
-    if (std::ranges::any_of(names, [&](const std::string& name) { return has_name(key, name); })) {
-      fail(Exit::refused,
-           "{} lacks the {}, and the key is {}; map another name with --rename FILE_NAME:TABLE_NAME",
-           printable(input_.name()), quoted_list(names), printable(join(key, ",")));
-    }
-    fail(Exit::refused, "{} lacks the {}; if the source really has no value there, say --missing-as-null {}",
-         printable(input_.name()), quoted_list(names), printable(join(names, ",")));
+    if (!missing.empty()) refuse_missing(input_, contents_, missing);
   }
 
   void bind_controls() {
@@ -263,11 +254,23 @@ Binding bind_columns(const Input& input, const IngestPlan& plan, Version& versio
   return Binder(input, plan, version).bind();
 }
 
-void require_key_type(const TableColumn& column, std::string_view remedy) {
+void refuse_missing(const Input& input, const Contents& contents, const Names& names) {
+  const Names key = Shape(contents).key_names;
+  if (std::ranges::any_of(names, [&](const std::string& name) { return has_name(key, name); })) {
+    fail(Exit::refused,
+         "{} lacks the {}, and the key is {}; map another name with --rename FILE_NAME:TABLE_NAME",
+         printable(input.name()), quoted_list(names), printable(join(key, ",")));
+  }
+  fail(Exit::refused, "{} lacks the {}; if the source really has no value there, say --missing-as-null {}",
+       printable(input.name()), quoted_list(names), printable(join(names, ",")));
+}
+
+void require_key_type(const TableColumn& column) {
   if (!column.type.is_integer() && column.type.kind != Kind::string && column.type.kind != Kind::date) {
     fail(Exit::refused,
-         "a key is made of integers, strings and dates, and {} would be a {}; say {} {}:int64 or {}:string",
-         quote(column.name), type_name(column.type), remedy, printable(column.name), printable(column.name));
+         "a key is made of integers, strings and dates, and {} would be a {}; say --type {}:int64 or "
+         "{}:string",
+         quote(column.name), type_name(column.type), printable(column.name), printable(column.name));
   }
 }
 

@@ -27,13 +27,17 @@ struct Binding {
   std::optional<size_t> start;
   std::optional<size_t> end;
   std::vector<ColumnId> added_columns;  ///< Those that the batch has.
+  /// Columns that came after the batch with the same id was merged. Only its rerun may lack them.
+  Names missing_unless_rerun;
 };
 
 /// Matches the input's columns to the table's, and adds new ones to `version`: all of them where it has none.
 /// Refuses columns that are new or missing without consent.
 Binding bind_columns(const Input& input, const IngestPlan& plan, Version& version);
 
+[[noreturn]] void refuse_missing(const Input& input, const Contents& contents, const Names& names);
+
 /// Throws unless the type can be a key's.
-void require_key_type(const TableColumn& column, std::string_view remedy);
+void require_key_type(const TableColumn& column);
 
 }  // namespace zipper

@@ -71,8 +71,7 @@ std::optional<Staged> try_stage(Cluster& cluster, Input& input, const IngestPlan
     keep_open_end(cluster, input, tally, contents.settings);
   const std::vector<int64_t> sums =
       cluster.sum({tally.rows, tally.other_days, tally.erased, tally.within_a_day});
-  Staged staged{*shape,  shuffle->stripes(), shuffle->finish(), binding.added_columns,
-                sums[0], input.finish()};
+  Staged staged{*shape, shuffle->stripes(), shuffle->finish(), binding, sums[0], input.finish()};
   staged.set_aside.insert({{"other_days", sums[1]}, {"erased", sums[2]}, {"within_a_day", sums[3]}});
   return staged;
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cluster/shuffle.hpp"
-#include "commands/ingest/plan.hpp"
+#include "commands/ingest/binding.hpp"
 #include "commands/outcome.hpp"
 #include "formats/input.hpp"
 #include "table/erased_keys.hpp"
@@ -22,7 +22,7 @@ struct Staged {
   Shape shape;  ///< The runs have its columns, then origins.
   Stripes stripes;
   std::vector<SortedRun> runs;
-  std::vector<ColumnId> added_columns;
+  Binding binding;
   int64_t rows = 0;                          ///< Read by all ranks.
   std::map<std::string, int64_t> set_aside;  ///< Counts of rows and records that were not taken, by reason.
 
