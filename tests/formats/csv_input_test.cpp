@@ -40,6 +40,7 @@ TEST_F(CsvInput, TrimsValuesOnlyWhereEveryDelimiterIsPadded) {
               ElementsAre("id|v|w", "1| a, b|x", "2|5\" disk|~", "3|~|~"));
   EXPECT_THAT(read_text("id | v  \r1  | \"a\" \r22 | bcd\r"), ElementsAre("id|v", "1|a", "22|bcd"));
   EXPECT_THAT(read_text("id, v\n1,a \n2, b\n"), ElementsAre("id|v", "1|a ", "2| b"));
+  EXPECT_THAT(read_text("id, v, w\n1, a,\"b\"\n"), ElementsAre("id|v|w", "1|a|b"));
   EXPECT_THAT(read_text("id,v\n1, a\n"), ElementsAre("id|v", "1| a"));
 }
 

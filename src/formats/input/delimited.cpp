@@ -55,7 +55,8 @@ class DelimitedParser : public RecordParser {
       cut(column, is_last, out, [](std::string_view text) { return text.empty(); });
     } else {
       cut(column, is_last, out, [empty_is_null = layout_.dialect.quoted](std::string_view text) {
-        const bool marked = (text.size() == 2) & (std::memcmp(text.data(), "\\N", 2) == 0);
+        const bool starts_as_mark = std::memcmp(text.data(), "\\N", 2) == 0;
+        const bool marked = (text.size() == 2) & starts_as_mark;
         return marked | (text.empty() & empty_is_null);
       });
     }

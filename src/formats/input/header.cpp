@@ -48,13 +48,14 @@ struct Reading {
     return alike * 2 > rows.size() - row - 1;
   }
 
-  /// Whether a space follows each delimiter in this row and those below.
+  /// Whether a space or a quote follows each delimiter in this row and those below.
   bool is_spaced_from(size_t first_row) const {
     for (size_t row = first_row; row < rows.size(); ++row) {
       for (size_t column = 1; column < width(row); ++column) {
         const std::string_view field =
             FieldIndex::without_returns(index.fields()[index.first_field(rows[row]) + column]);
-        if (!field.starts_with(' ') && !(field.empty() && column + 1 == width(row))) return false;
+        const bool needs_none = field.starts_with('"') || (field.empty() && column + 1 == width(row));
+        if (!field.starts_with(' ') && !needs_none) return false;
       }
     }
     return true;
