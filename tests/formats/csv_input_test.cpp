@@ -46,6 +46,7 @@ TEST_F(CsvInput, TrimsValuesOnlyWhereEveryDelimiterIsPadded) {
 
 TEST_F(CsvInput, TakesNoRowForAHeaderOrATitle) {
   EXPECT_THAT(read_text("id\n\n1\n\na;b\n2\n3\n"), ElementsAre("id", "1", "a;b", "2", "3"));
+  EXPECT_THAT(read_text("v\nx\n\"\"\n\"\"\n"), ElementsAre("v", "x", "", ""));
   EXPECT_THAT(read_text(",id\n0,7\n1,8\n"), ElementsAre("column1|id", "0|7", "1|8"));
   EXPECT_THAT(read_text("id,v\n"), ElementsAre("id|v"));
   EXPECT_THAT(read_text(""), ElementsAre(""));

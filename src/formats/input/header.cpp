@@ -98,7 +98,8 @@ std::optional<Candidate> row_naming_key(const Reading& reading, const InputSetti
 Candidate row_below_titles(const Reading& reading) {
   size_t row = 0;
   while (row < reading.rows.size() && reading.is_title(row)) ++row;
-  if (row < reading.rows.size() && reading.fits_below(row)) return {Candidate::fits_rows, &reading, row};
+  if (row < reading.rows.size() && reading.width(row) > 1 && reading.fits_below(row))
+    return {Candidate::fits_rows, &reading, row};
   return {Candidate::first_row, &reading, 0};
 }
 
