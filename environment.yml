@@ -12,6 +12,7 @@ dependencies:
   - cli11=2.7.2
   - tomlplusplus=3.3.0
   # Libraries: an installation gets these too
+  - patchelf=0.19.2
   - openmpi=5.0.11
   - hdf5=2.1.0=mpi_openmpi*
   - libboost-mpi=1.86.0
@@ -42,6 +43,7 @@ dependencies:
   - pytest-xdist=3.8.0
   - matplotlib-base=3.11.2
   - clang-tools=22.1.0
+  - clang-22=22.1.0
   - shellcheck=0.11.0
   - ruff=0.16.9
   - mypy=1.20.0

@@ -26,7 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     lines += ["sets of groups:", *(f"  {name:<11} {', '.join(members)}" for name, members in SETS.items())]
     parser = argparse.ArgumentParser(
         "./run bench",
-        description="Times whole zipper commands in turn with DuckDB and Polars, once their rows prove equal.",
+        description="Times whole zipper commands in turn with DuckDB and Polars, once their rows agree.",
         epilog="groups:\n" + "\n".join(lines),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

@@ -1,10 +1,8 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# The programs. `./run install` puts their libraries in `env`; otherwise they use those that they were built with.
+# The programs keep using the libraries and the mpirun that they were built with.
 set(helpers libexec/zipper)
-set_target_properties(zipper PROPERTIES INSTALL_RPATH "$ORIGIN/../${helpers}/env/lib")
-set_target_properties(zipper-rank PROPERTIES INSTALL_RPATH "$ORIGIN/env/lib")
 set_target_properties(zipper zipper-rank PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS zipper DESTINATION bin)
 install(TARGETS zipper-rank DESTINATION ${helpers})

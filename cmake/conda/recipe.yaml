@@ -32,6 +32,7 @@ requirements:
     - libboost-devel 1.86.*
     - libarrow 24.*
     - libparquet 24.*
+    - orc
     - simdjson 4.6.*
     - nlohmann_json 3.12.*
     - xxhash

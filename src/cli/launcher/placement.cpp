@@ -45,7 +45,8 @@ Placement place_ranks(const Invocation& invocation) {
   if (!invocation.ranks && !work_bytes) return {};
   if (has_variable("SLURM_JOB_ID")) {
     const auto ranks = invocation.ranks ? invocation.ranks : number_variable("SLURM_NTASKS");
-    const bool is_only_node = number_variable("SLURM_JOB_NUM_NODES") == 1 && has_variable("SLURMD_NODENAME");
+    const bool needs_one_node = ranks == 1 || number_variable("SLURM_JOB_NUM_NODES") == 1;
+    const bool is_only_node = needs_one_node && has_variable("SLURMD_NODENAME");
     return {.ranks = ranks, .in_allocation = true, .on_this_host = is_only_node};
   }
   if (invocation.ranks) return {.ranks = invocation.ranks};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <ctime>
 #include <format>
 
@@ -25,7 +26,7 @@ std::string as_line(std::string_view text) {
 }
 
 std::string duration_text(double seconds) {
-  const auto whole = static_cast<int64_t>(seconds + 0.5);
+  const auto whole = std::llround(seconds);
   if (whole < 60) return std::format("{} s", whole);
   if (whole < 3600) return std::format("{} min {} s", whole / 60, whole % 60);
   return std::format("{} h {} min", whole / 3600, whole % 3600 / 60);
