@@ -110,6 +110,7 @@ class RoundTrip : public OutputTest, public testing::WithParamInterface<std::str
     if (written.empty() && (format == "jsonl" || format == "hive")) return;  // No bytes, and so no columns.
     options = {
         .paths = {file}, .format = format, .names = format == "hive" ? names_of(layout.schema) : Names{}};
+    context.key = {layout.schema[0].name};
     std::vector<Chunk> share;
     int64_t count = 0;
     cluster.run([&] {

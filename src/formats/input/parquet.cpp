@@ -1,76 +1,17 @@
-#include <arrow/array.h>
-#include <arrow/chunked_array.h>
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
-#include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
 
-#include "column/builder.hpp"
-#include "column/calendar.hpp"
-#include "column/gather.hpp"
+#include "formats/input/parquet_column.hpp"
 #include "formats/input/typed_source.hpp"
 #include "formats/typed_files.hpp"
 
 namespace zipper {
 namespace {
 
-/// Gives the next rows of one column of a row group.
-using ColumnReader = std::function<Column(int64_t rows, const OnUnfitValue& on_unfit)>;
-
 void expect(bool holds, const char* problem) {
   if (!holds) throw parquet::ParquetException(problem);
-}
-
-ColumnReader through_arrow(std::shared_ptr<parquet::arrow::ColumnReader> reader) {
-  return [reader = std::move(reader)](int64_t rows, const OnUnfitValue& on_unfit) {
-    std::shared_ptr<arrow::ChunkedArray> arrays;
-    PARQUET_THROW_NOT_OK(reader->NextBatch(rows, &arrays));
-    expect(arrays && arrays->length() == rows, "a column has too few values");
-    std::vector<Chunk> pieces;
-    size_t first = 0;
-    for (const std::shared_ptr<arrow::Array>& array : arrays->chunks()) {
-      PARQUET_THROW_NOT_OK(array->type_id() == arrow::Type::DICTIONARY ? array->ValidateFull()
-                                                                       : array->Validate());
-      pieces.push_back(
-          {{from_arrow(*array, [&](size_t row, const std::string& value, const std::string& problem) {
-            on_unfit(first + row, value, problem);
-          })}});
-      first += array->length();
-    }
-    return concat(pieces)[0];
-  };
-}
-
-/// Arrow would either wrap distant times or drop nanoseconds.
-ColumnReader from_int96(std::shared_ptr<parquet::ColumnReader> untyped) {
-  return [untyped = std::move(untyped)](int64_t rows, const OnUnfitValue& on_unfit) {
-    auto& reader = static_cast<parquet::Int96Reader&>(*untyped);
-    std::vector<int16_t> levels(rows, 1);
-    std::vector<parquet::Int96> values(rows);
-    for (int64_t done = 0, present = 0, more = 0; done < rows; present += more) {
-      const int64_t read = reader.ReadBatch(rows - done, &levels[done], nullptr, &values[present], &more);
-      expect(read > 0, "a column has too few values");
-      done += read;
-    }
-    ColumnBuilder times(Kind::timestamp, rows);
-    const parquet::Int96* value = values.data();
-    for (const int16_t level : levels) {
-      if (level == 0) {
-        times.append_null();
-        continue;
-      }
-      // Spark lets the microseconds of a distant time overflow on the way out; this undoes that.
-      const auto nanos = static_cast<int64_t>(value->value[0] | uint64_t{value->value[1]} << 32);
-      const int64_t day = static_cast<int32_t>(value++->value[2]) - parquet::kJulianToUnixEpochDays;
-      if (nanos % 1000 != 0) {
-        on_unfit(times.size(), std::format("{} days and {} ns since 1970", day, nanos),
-                 "is finer than a timestamp can hold; change it where it is made, or --skip the column");
-      }
-      times.append(static_cast<int64_t>(static_cast<uint64_t>(day) * kMicrosPerDay + nanos / 1000));
-    }
-    return times.finish();
-  };
 }
 
 /// Reads on the calling thread alone, so that Arrow starts no thread pool, and holds a page a column.
@@ -82,7 +23,6 @@ class Parquet final : public Source {
     for (const parquet::arrow::SchemaField& field : file_->manifest().schema_fields) {
       columns_.push_back(column_from_arrow(field.field->name(), *field.field->type()));
       leaves_.push_back(field.column_index);
-      if (is_int96(field.column_index)) columns_.back().zoned = false;
     }
     for (int group = 0; group < metadata_->num_row_groups(); ++group) {
       const int64_t rows = metadata_->RowGroup(group)->num_rows();
@@ -115,10 +55,6 @@ class Parquet final : public Source {
   }
 
  private:
-  bool is_int96(int leaf) const {
-    return leaf >= 0 && metadata_->schema()->Column(leaf)->physical_type() == parquet::Type::INT96;
-  }
-
   void open(std::shared_ptr<parquet::FileMetaData> metadata) {
     parquet::ReaderProperties properties;
     properties.enable_buffered_stream();
@@ -146,7 +82,7 @@ class Parquet final : public Source {
     return false;
   }
 
-  ColumnReader open_column(int column) {
+  ParquetColumnReader open_column(int column) {
     const std::shared_ptr<parquet::RowGroupReader> group = file_->parquet_reader()->RowGroup(0);
     const int leaf = leaves_[column];
     if (group->metadata()->ColumnChunk(leaf)->compression() == arrow::Compression::LZO) {
@@ -156,10 +92,7 @@ class Parquet final : public Source {
            "parquet.compression or Spark's spark.sql.parquet.compression.codec sets it",
            printable(path_));
     }
-    if (is_int96(leaf)) return from_int96(group->Column(leaf));
-    std::unique_ptr<parquet::arrow::ColumnReader> reader;
-    PARQUET_THROW_NOT_OK(file_->GetColumn(column, &reader));
-    return through_arrow(std::move(reader));
+    return read_parquet_column(*file_, column);
   }
 
   std::string path_;
@@ -171,7 +104,7 @@ class Parquet final : public Source {
   SourceRequest request_;
   Pace pace_;
   std::unique_ptr<parquet::arrow::FileReader> file_;  // Sees only the current row group.
-  std::vector<ColumnReader> readers_;
+  std::vector<ParquetColumnReader> readers_;
   int next_group_ = 0;
   int64_t next_row_ = 0;
   int64_t group_end_ = 0;

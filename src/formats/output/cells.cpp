@@ -1,5 +1,6 @@
 #include "formats/output/cells.hpp"
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -9,23 +10,32 @@
 namespace zipper {
 namespace {
 
-/// Written without branches, so that the compiler makes vector code of it.
-template <class Values, class Test>
-bool holds_for_any(const Values& values, Test test) {
-  uint8_t found = 0;
-  for (const auto value : values) found |= static_cast<uint8_t>(test(value));
-  return found != 0;
+/// The compiler maps this to SSE2 or NEON.
+using Bytes16 [[gnu::vector_size(16)]] = uint8_t;
+
+/// `test` takes sixteen bytes at once. `text` is followed by `kSlackBytes`.
+template <class Test>
+bool has_byte(std::string_view text, Test test) {
+  constexpr Bytes16 kPlaces = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const auto test_at = [&](size_t at) {
+    Bytes16 bytes;
+    std::memcpy(&bytes, text.data() + at, sizeof bytes);
+    return test(bytes);
+  };
+  const size_t whole = text.size() / 16 * 16;
+  auto found = test_at(whole) & (kPlaces < static_cast<uint8_t>(text.size() - whole));
+  for (size_t at = 0; at < whole; at += 16) found |= test_at(at);
+  return std::bit_cast<Uint128>(found) != 0;
 }
 
-auto breaks_hive(char delimiter) {
-  return [delimiter](char c) { return (c == delimiter) | (c == '\n') | (c == '\r'); };
+// These tests take one byte or sixteen.
+auto breaks_hive(uint8_t delimiter) {
+  return [delimiter](auto c) { return (c == delimiter) | (c == '\n') | (c == '\r'); };
 }
-auto breaks_csv(char delimiter) {
-  return [delimiter](char c) { return breaks_hive(delimiter)(c) | (c == '"'); };
+auto breaks_csv(uint8_t delimiter) {
+  return [delimiter](auto c) { return breaks_hive(delimiter)(c) | (c == '"'); };
 }
-constexpr auto breaks_json = [](char c) {
-  return (static_cast<uint8_t>(c) < ' ') | (c == '"') | (c == '\\');
-};
+constexpr auto breaks_json = [](auto c) { return (c < ' ') | (c == '"') | (c == '\\'); };
 
 constexpr std::string_view kNull = "\\N";
 
@@ -47,7 +57,9 @@ template <class T, class Test>
 void refuse_any(const OutputPlan& plan, size_t column, const Column& values, Test test,
                 std::string_view problem) {
   const std::span<const T> all = values.values<T>();
-  if (!holds_for_any(all, test)) return;
+  uint32_t found = 0;  // Counted without a branch, so that the compiler makes vector code.
+  for (const T value : all) found += test(value) ? 1 : 0;
+  if (found == 0) return;
   refuse_value(plan, column, to_text(values, std::ranges::find_if(all, test) - all.begin()), problem);
 }
 
@@ -83,7 +95,7 @@ char* put_json_string(char* out, std::string_view text) {
   constexpr std::string_view kLetters = "\"\\nrt";
   *out++ = '"';
   for (const char c : text) {
-    if (!breaks_json(c)) {
+    if (!breaks_json(static_cast<uint8_t>(c))) {
       *out++ = c;
     } else if (const size_t known = kEscaped.find(c); known != std::string_view::npos) {
       *out++ = '\\';
@@ -133,13 +145,13 @@ Cells CellSpeller::spell(const OutputPlan& plan, size_t column, const Column& va
 
 Cells CellSpeller::spell_csv(char delimiter, bool is_plain) {
   const auto breaks = breaks_csv(delimiter);
-  if (is_plain || (!holds_for_any(bytes_of(text_), [=](char c) { return breaks(c) | (c == '\\'); }) &&
+  if (is_plain || (!has_byte(bytes_of(text_), [=](Bytes16 c) { return breaks(c) | (c == '\\'); }) &&
                    !has_empty_string(text_))) {
     return {text_.offsets(), text_.bytes()};
   }
   return respell("", 2, [=](char* out, std::string_view text) {
-    return text.empty() || text == kNull || holds_for_any(text, breaks) ? put_csv_quoted(out, text)
-                                                                        : put_plain(out, text);
+    return text.empty() || text == kNull || has_byte(text, breaks) ? put_csv_quoted(out, text)
+                                                                   : put_plain(out, text);
   });
 }
 
@@ -148,11 +160,11 @@ Cells CellSpeller::spell_hive(const OutputPlan& plan, size_t column, bool is_pla
   if (plan.layout.schema.size() == 1 && has_empty_string(text_)) {
     refuse_value(plan, column, "", "would be a blank line; write csv or parquet");
   }
-  if (!is_plain && holds_for_any(bytes_of(text_), [=](char c) { return breaks(c) | (c == '\\'); })) {
+  if (!is_plain && has_byte(bytes_of(text_), [=](Bytes16 c) { return breaks(c) | (c == '\\'); })) {
     for (size_t row = 0; row < text_.size(); ++row) {
       const std::string_view text = text_.text(row);
       if (text == kNull) refuse_value(plan, column, text, "would be read as NULL; write csv or parquet");
-      if (!holds_for_any(text, breaks)) continue;
+      if (!has_byte(text, breaks)) continue;
       refuse_value(
           plan, column, text,
           text.find_first_of("\r\n") != std::string_view::npos
@@ -169,8 +181,9 @@ Cells CellSpeller::spell_json(Kind kind) {
     if (!text_.may_have_nulls()) return {text_.offsets(), text_.bytes()};
     return respell("null", 1, put_plain);
   }
-  if (holds_for_any(bytes_of(text_), breaks_json)) return respell("null", 6, put_json_string);
-  return respell("null", 1, [](char* out, std::string_view text) {
+  const bool has_escapes = has_byte(bytes_of(text_), breaks_json);
+  return respell("null", has_escapes ? 6 : 1, [=](char* out, std::string_view text) {
+    if (has_escapes && has_byte(text, breaks_json)) return put_json_string(out, text);
     *out = '"';
     out = put_plain(out + 1, text);
     *out = '"';
