@@ -40,12 +40,19 @@ def network(tmp_path):
     network.close()
 
 
-def start_across(network, zipper, command, env=None):
-    agent = network.directory / "agent"
-    mpirun = f"mpirun --host {','.join(HOSTS)} -n 3 --bind-to none --mca plm_ssh_agent {agent}"
-    mpirun += f" --mca btl_tcp_if_include {SUBNET} --prtemca oob_tcp_if_include {SUBNET}"
-    env = ONE_HOST | {"OMPI_MCA_btl": "self,sm,tcp", "TMPDIR": zipper.directory} | (env or {})
-    return network.start(agent, "host1", mpirun, BINARY, *command, directory=zipper.directory, env=env)
+def start_across(network, zipper, command, env):
+    """Starts the command on the first host, where any mpirun spreads its ranks over all three."""
+    hostfile = zipper.write("hostfile", "".join(f"{host} slots=1\n" for host in HOSTS))
+    spread = {
+        "PRTE_MCA_prte_default_hostfile": hostfile,
+        "PRTE_MCA_plm_ssh_agent": network.directory / "agent",
+        "PRTE_MCA_oob_tcp_if_include": SUBNET,
+        "OMPI_MCA_btl_tcp_if_include": SUBNET,
+        "OMPI_MCA_btl": "self,sm,tcp",
+        "TMPDIR": zipper.directory,
+    }
+    agent = [network.directory / "agent", "host1"]
+    return network.start(*agent, *command, directory=zipper.directory, env=ONE_HOST | spread | env)
 
 
 def bytes_received(network, host):
@@ -57,7 +64,8 @@ def bytes_received(network, host):
 def test_three_hosts_give_the_rows_of_one(name, network, tmp_path):
     stage = Stage.build(name, tmp_path, keys=100000)
     zipper = stage.copy("across")
-    summary = json.loads(start_across(network, zipper, [*stage.command, "--json"]).finish().stdout)
+    command = ["mpirun", "--bind-to", "none", BINARY, *stage.command, "--json"]
+    summary = json.loads(start_across(network, zipper, command, {}).finish().stdout)
     assert summary["ranks"] == 3
     assert contents(zipper) == stage.new
     assert sum(bytes_received(network, host) for host in HOSTS) > summary["bytes_exchanged"] / 2 > 100000
@@ -67,11 +75,13 @@ def test_three_hosts_give_the_rows_of_one(name, network, tmp_path):
 def test_a_host_dies_in_the_middle(name, network, tmp_path):
     stage = Stage.build(name, tmp_path)
     zipper = stage.copy("across")
-    job = start_across(network, zipper, stage.command, preload(zipper, Point(2, 1, "", ""), "stop"))
+    # Zipper launches the ranks, as in a batch job: mpirun itself exits 0 when it loses a host.
+    allocation = {"SLURM_JOB_ID": 1, "SLURM_JOB_NUM_NODES": 3, "SLURM_NTASKS": 3}
+    stall = preload(zipper, Point(rank=2, number=1, call="", path=""), "stop")
+    job = start_across(network, zipper, [BINARY, *stage.command], allocation | stall)
     wait_until(lambda: victim(zipper), "the third host to start writing")
     network.start("sh", "-c", "kill -KILL $(ip netns pids host3)", directory="/").finish()
-    result = job.finish(None)
-    assert result.returncode != 0
+    result = job.finish(code=1)
     assert contents(zipper) == stage.old
     stage.verify(zipper, result)
 
