@@ -96,4 +96,4 @@ def at_each(points, stage, trial):
     assert points
     with ThreadPoolExecutor(3) as pool:
         failures = [failure for failure in pool.map(attempt, points) if failure]
-    assert not failures, f"{len(failures)} of {len(points)} points failed:\n" + "\n".join(failures)
+    assert not failures, f"{len(failures)} of {len(points)} points failed:\n" + "\n".join(failures[:5])

@@ -95,7 +95,7 @@ def contents(zipper):
 def leftovers(data):
     """The files under `data` that are neither output nor named by a manifest."""
     manifests = "".join(file.read_text() for file in data.glob("t/versions/*.json"))
-    wanted = r"flat\.(h5|csv)|parts(/[^.][^/]*)?|t(/lock|/segments|/versions(/\d+\.json)?)?"
+    wanted = r"flat\.(h5|csv)|parts(/part-[^/]*|/\.zipper-parts)?|t(/lock|/segments|/versions(/\d+\.json)?)?"
     names = (str(path.relative_to(data)) for path in data.rglob("*"))
     return [n for n in names if not re.fullmatch(wanted, n) and f'"{n.rpartition("/")[2]}"' not in manifests]
 

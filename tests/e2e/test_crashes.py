@@ -69,7 +69,8 @@ def test_failure_reported_after_succeeding(stage, points, record_property):
 
     def trial(zipper, point):
         result = run_with("lie", stage, zipper, point)
-        assert result.returncode == 0, result.stderr
+        # It is NFS that reports such failures, and it has no renameat2.
+        assert result.returncode == 0 or point.call == "renameat2", result.stderr
         stage.verify(zipper, result)
 
     at_each(chosen, stage, trial)
