@@ -97,21 +97,49 @@ struct Writer::State {
   int64_t needed_bytes = kFileMetadataBytes;
   int64_t reserved_bytes = 0;
 
-  /// Checks a collective call.
-  hid_t together(hid_t result) const {
-    if (result >= 0) return result;
-    const std::string message =
-        std::format("cannot write {}: {}", printable(file->path()), cause_of_failure());
+  /// The writer whose collective calls are under way, if any.
+  static inline thread_local const State* collective = nullptr;
+
+  [[noreturn]] void abort(const std::string& cause) const {
     // Where all ranks have failed, rank 0 ends the job meanwhile, and speaks alone.
     if (!cluster.is_root()) ::sleep(2);
     ::unlink(file->path().c_str());
-    cluster.abort(message);
+    cluster.abort(std::format("cannot write {}: {}", printable(file->path()), cause));
+  }
+
+  /// After a failed write of metadata, HDF5 may skip a barrier and never return. So MPI-IO reports it here.
+  static void on_io_error(MPI_File*, int*, ...) {
+    if (collective != nullptr) collective->abort(errno != 0 ? std::strerror(errno) : "MPI-IO failed");
+  }
+
+  void watch_io_errors() const {
+    void* handle = nullptr;
+    together(H5Fget_vfd_handle(id, H5P_DEFAULT, &handle));
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    if (MPI_File_create_errhandler(on_io_error, &handler) != MPI_SUCCESS ||
+        MPI_File_set_errhandler(*static_cast<MPI_File*>(handle), handler) != MPI_SUCCESS ||
+        MPI_Errhandler_free(&handler) != MPI_SUCCESS) {
+      abort("MPI-IO takes no error handler");
+    }
+  }
+
+  /// Directly precedes collective calls.
+  void meet() const {
+    cluster.agree();
+    collective = this;
+    errno = 0;
+  }
+
+  /// Checks a collective call.
+  hid_t together(hid_t result) const {
+    if (result < 0) abort(cause_of_failure());
+    return result;
   }
 
   void set_attribute(const std::string& object, const std::string& name, hid_t type, hid_t space,
                      const void* value) {
     const Handle naming = utf8_names(H5P_ATTRIBUTE_CREATE);
-    cluster.agree();
+    meet();
     const hid_t owner = together(H5Oopen(id, object.c_str(), H5P_DEFAULT));
     const hid_t attribute = together(H5Acreate2(owner, name.c_str(), type, space, naming, H5P_DEFAULT));
     together(H5Awrite(attribute, type, value));
@@ -131,6 +159,7 @@ struct Writer::State {
   }
 
   void release() {
+    collective = this;
     errno = 0;
     for (const Open& dataset : datasets) together(H5Dclose(dataset.id));
     together(H5Fclose(std::exchange(id, H5I_INVALID_HID)));
@@ -159,6 +188,7 @@ Writer::Writer(Cluster& cluster, const std::string& path) : state_(new State{.cl
   cluster.agree();
   const Handle access = parallel_access(cluster.communicator(), state.alignment_bytes);
   state.id = state.together(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access));
+  state.watch_io_errors();
 }
 
 Writer::~Writer() {
@@ -203,7 +233,7 @@ void Writer::create_group(const std::string& path) {
   State& state = *state_;
   const Handle naming = utf8_names(H5P_LINK_CREATE);
   const Handle creation = timeless(H5P_GROUP_CREATE);
-  state.cluster.agree();
+  state.meet();
   state.together(H5Gclose(state.together(H5Gcreate2(state.id, path.c_str(), naming, creation, H5P_DEFAULT))));
   state.needed_bytes += kObjectMetadataBytes;
 }
@@ -218,7 +248,7 @@ Writer::Dataset Writer::create_dataset(const std::string& path, Element element,
   if (chunk > 0) must(H5Pset_chunk(creation, 1, &chunk));
   const Handle space = line_of(length, chunk > 0 ? H5S_UNLIMITED : length);
   Handle type = type_of(element);
-  state.cluster.agree();
+  state.meet();
   const hid_t id =
       state.together(H5Dcreate2(state.id, path.c_str(), type, space, naming, creation, H5P_DEFAULT));
   state.datasets.push_back({id, std::move(type), bytes_of(element), chunk_length, 0});
@@ -230,7 +260,7 @@ Writer::Dataset Writer::create_dataset(const std::string& path, Element element,
 void Writer::grow(Dataset dataset, int64_t length) {
   State& state = *state_;
   const hsize_t extent = length;
-  state.cluster.agree();
+  state.meet();
   state.together(H5Dset_extent(state.datasets[dataset].id, &extent));
   state.count_space(state.datasets[dataset], length);
 }
@@ -244,6 +274,7 @@ void Writer::reserve() {
 
 void Writer::write(Dataset dataset, int64_t first, std::string_view bytes) {
   const State::Open& open = state_->datasets[dataset];
+  State::collective = nullptr;
   while (!bytes.empty()) {
     const int64_t count = std::min(std::ssize(bytes), kLargestWriteBytes) / open.element_bytes;
     const Handle in_memory = line_of(count, count);
