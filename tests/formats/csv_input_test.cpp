@@ -158,6 +158,7 @@ TEST_F(CsvInput, ReadsHiveTextWithNoQuotingOrHeader) {
   context.table_columns = {"id", "v"};
   EXPECT_THAT(read_text("1\1\"a\n2\1\n3\1\\N\n\n", "000000_0"), ElementsAre("id|v", "1|\"a", "2|", "3|~"));
   EXPECT_THAT(refusal("1\1a\n\n2\1b\n", "000000_0"), Says("line 2", "newline"));
+  EXPECT_THAT(read_text("1\1a" + std::string(300'000, '\n'), "000000_0"), ElementsAre("id|v", "1|a"));
   options.format = "hive";
   options.delimiter = "\\t";
   options.names = {"v", "id"};

@@ -27,6 +27,7 @@ class DelimitedParser : public RecordParser {
     piece_ = piece;
     index_.scan(piece.text, layout_.dialect);
     rows_.clear();
+    content_end_ = piece.text.find_last_not_of("\r\n") + 1;
     has_backslash_ = piece.text.find('\\') != std::string_view::npos;
     const bool all_suspect = !unnamed_.empty() || !index_.stray_text().empty() ||
                              !is_utf8(piece.text.substr(0, index_.record_begin(index_.records())));
@@ -89,9 +90,7 @@ class DelimitedParser : public RecordParser {
   bool is_empty_hive_line(size_t record) const {
     return !layout_.dialect.quoted && layout_.columns.size() > 1 && index_.record(record).empty();
   }
-  bool only_line_ends_follow(size_t record) const {
-    return piece_.text.find_last_not_of("\r\n") + 1 <= index_.record_begin(record);
-  }
+  bool only_line_ends_follow(size_t record) const { return content_end_ <= index_.record_begin(record); }
   bool awaits_more(size_t record) const {
     return is_empty_hive_line(record) && !piece_.is_last && piece_.text.size() <= kMaxRowBytes &&
            only_line_ends_follow(record);
@@ -212,6 +211,7 @@ class DelimitedParser : public RecordParser {
   std::vector<size_t> unnamed_;
   TextPiece piece_;
   FieldIndex index_;
+  size_t content_end_ = 0;
   bool has_backslash_ = false;
   std::vector<uint32_t> rows_;  // The first field of each.
   ByteSink undoubled_;

@@ -29,7 +29,8 @@ struct Reading {
   bool is_filled(size_t row, size_t column) const { return !trim(index.value(rows[row], column)).empty(); }
   size_t filled(size_t row) const {
     size_t count = 0;
-    for (size_t column = 0; column < width(row); ++column) count += is_filled(row, column) ? 1 : 0;
+    for (size_t column = 0; column < std::min(width(row), kMaxColumns); ++column)
+      count += is_filled(row, column) ? 1 : 0;
     return count;
   }
   /// A spreadsheet pads a title to the table's width.

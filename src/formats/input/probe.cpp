@@ -52,7 +52,8 @@ std::vector<InputColumn> json_columns(InputFormat format, std::string_view sampl
                                       const InputSettings& settings) {
   JsonFindings findings;
   Records ignored;
-  make_json_parser(format, settings, {}, findings)->parse({.text = sample, .limit = sample.size()}, ignored);
+  make_json_parser(format, settings, {}, findings)
+      ->parse({.text = sample, .limit = std::min(sample.size(), kSampleBytes)}, ignored);
   return std::move(findings.columns);
 }
 
@@ -62,9 +63,12 @@ void fill_sample(TextWindow& window, const std::string& path) {
   for (size_t bytes = kSampleBytes;; bytes *= 2) {
     window.fill(std::min(bytes, kMaxRowBytes + 1));
     window.end_line('\n');
-    const auto line_ends =
-        std::ranges::count_if(trim(window.text()), [](char c) { return c == '\n' || c == '\r'; });
-    if (window.is_last() || line_ends >= kLeastLineEnds || (bytes > kMaxRowBytes && line_ends > 0)) return;
+    int line_ends = 0;
+    const std::string_view text = window.text();
+    for (const char c : text.substr(std::min(text.find_first_not_of("\r\n"), text.size()))) {
+      if ((c == '\n' || c == '\r') && ++line_ends == kLeastLineEnds) return;
+    }
+    if (window.is_last() || (bytes > kMaxRowBytes && line_ends > 0)) return;
     if (bytes > kMaxRowBytes) {
       fail(Exit::refused, "{}: the first row is longer than the limit of {}", printable(path),
            size_text(kMaxRowBytes));
@@ -80,7 +84,7 @@ void check_columns(const std::string& path, const std::vector<InputColumn>& colu
   for (const InputColumn& column : columns) {
     if (!column.name.empty() && !names.insert(fold_name(column.name)).second) {
       fail(Exit::refused,
-           "{} has two columns named {}; give them different names, and check --rename and --names",
+           "{} has two columns named {}; give them different names, or give --names if it has no header",
            printable(path), quote(column.name));
     }
   }
@@ -101,10 +105,8 @@ Layout probe_typed(const std::string& path, InputFormat format, const InputSetti
 
 void probe_text(const std::string& path, std::string_view sample, const InputSettings& settings,
                 Layout& layout) {
-  const bool is_hive = settings.format == InputFormat::hive;
-  if (is_hive ? sample.empty() && settings.options.names.empty()
-              : trim(sample).empty() && settings.options.names.empty())
-    return;
+  const bool is_blank = settings.format == InputFormat::hive ? sample.empty() : trim(sample).empty();
+  if (is_blank && settings.options.names.empty()) return;
   layout.format = settings.format && !is_typed(*settings.format) ? *settings.format
                                                                  : text_format_of(path, sample, settings);
   if (is_json(layout.format)) {

@@ -17,7 +17,7 @@ namespace zipper {
 struct TextPiece {
   std::string_view text;
   Origin origin = 0;     ///< Of its first byte.
-  size_t limit = 0;      ///< Records that start here or later belong to another rank.
+  size_t limit = 0;      ///< Records that start here or later are left for later, or for another rank.
   bool is_last = false;  ///< It ends the file, and with a line end.
 };
 

@@ -64,21 +64,29 @@ void TextReader::open(FileShare share) {
   window_.emplace(file.path, layout_->coding, start, file.end);
 }
 
+size_t TextReader::parse_piece(int64_t end) {
+  // A parser that stops early leaves text behind, which is used up before more is moved and read.
+  const size_t left = window_->text().size();
+  size_t bytes = left > piece_bytes_ / 8 ? std::min(left, piece_bytes_) : piece_bytes_;
+  for (;; bytes = std::min(bytes * 2, kMaxRowBytes + kPieceBytes)) {
+    window_->fill(bytes);
+    window_->end_line(layout_->dialect.newline);
+    const std::string_view text = window_->text().substr(0, bytes);
+    if (text.empty()) return 0;
+    const TextPiece piece{
+        .text = text,
+        .origin = make_origin(share_.file, window_->place()),
+        .limit = std::min({static_cast<size_t>(end - window_->place()), text.size(), piece_bytes_}),
+        .is_last = window_->is_last() && text.size() == window_->text().size()};
+    const size_t parsed = parser_->parse(piece, records_);
+    if (parsed > 0 || !records_.flaws.empty()) return parsed;
+  }
+}
+
 void TextReader::read_piece(std::vector<Flaw>& flaws) {
   const size_t first_row = records_.origins.size();
   const int64_t end = layout_->coding.is_plain() ? share_.end : INT64_MAX;
-  size_t parsed = 0;
-  // A parser that stops early leaves text behind, which is used up before more is moved and read.
-  size_t bytes = window_->text().size() > piece_bytes_ / 8 ? window_->text().size() : piece_bytes_;
-  for (; parsed == 0 && records_.flaws.empty(); bytes = std::min(bytes * 2, kMaxRowBytes + kPieceBytes)) {
-    window_->fill(bytes);
-    window_->end_line(layout_->dialect.newline);
-    const std::string_view text = window_->text();
-    if (text.empty()) break;
-    const size_t limit = std::min<int64_t>(end - window_->place(), std::ssize(text));
-    parsed = parser_->parse({text, make_origin(share_.file, window_->place()), limit, window_->is_last()},
-                            records_);
-  }
+  const size_t parsed = parse_piece(end);
   if (records_.origins.size() > first_row) convert_rows(first_row);
   std::ranges::move(records_.flaws, std::back_inserter(flaws));
   records_.flaws.clear();

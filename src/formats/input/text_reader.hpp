@@ -32,6 +32,8 @@ class TextReader {
 
  private:
   size_t byte_size() const;
+  /// Parses records that start before `end`, and returns their bytes.
+  size_t parse_piece(int64_t end);
   void convert_rows(size_t first_row);
 
   const Catalog& catalog_;
