@@ -85,6 +85,12 @@ void File::write_at(int64_t offset, std::string_view bytes) {
 // A failure here shows again at the sync, which is where it counts.
 void File::start_writeback() const { ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
 
+void File::stream_out() const {
+  constexpr int64_t kLargeBytes = 128 << 20;
+  start_writeback();
+  if (size() > kLargeBytes) ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 void File::sync() {
   if (::fsync(descriptor_) != 0) fail_errno("sync", path_);
 }

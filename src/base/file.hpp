@@ -33,6 +33,9 @@ class File {
   void write_at(int64_t offset, std::string_view bytes);
   /// Asks the kernel to start writing dirty pages now, so that the final sync overlaps with computing.
   void start_writeback() const;
+  /// The same for an output that zipper will not read. Once it is large, the pages that are on disk leave the
+  /// cache, so that it reuses a few and does not push out everything else.
+  void stream_out() const;
   void sync();
   /// Closes and reports the errors that the destructor would lose.
   void close();

@@ -63,34 +63,42 @@ Buffer take_validity(const Column& column, std::span<const Row> rows) {
   return pack_validity({valid.get(), rows.size()});
 }
 
-/// Streaming a source into the cache is several times faster than missing on each of its lines in turn. It
-/// pays where most lines are needed, and the source fits.
-void warm(const void* source, size_t bytes, size_t values_needed) {
-  constexpr size_t kLineBytes = 64;
-  constexpr size_t kCacheBytes = 2 << 20;
-  if (bytes > kCacheBytes || values_needed * kLineBytes < bytes) return;
-  for (size_t at = 0; at < bytes; at += kLineBytes)
-    __builtin_prefetch(static_cast<const char*>(source) + at, 0, 2);
+/// Copies texts of at most `kBytes` each, with one fixed-size move apiece.
+template <size_t kBytes>
+void copy_short_texts(const char* from, const int32_t* starts, const int32_t* offsets, size_t count,
+                      char* __restrict to) {
+  static_assert(kBytes <= kSlackBytes);
+  for (size_t i = 0; i < count; ++i) std::memcpy(to + offsets[i], from + starts[i], kBytes);
 }
 
 Column take_text(const Column& column, std::span<const Row> rows) {
   const int32_t* in = column.offsets();
-  Buffer offsets = allocate((rows.size() + 1) * sizeof(int32_t));
+  const size_t count = rows.size();
+  Buffer offsets = allocate((count + 1) * sizeof(int32_t));
   int32_t* __restrict out = mutable_data<int32_t>(offsets);
+  const auto starts = std::make_unique_for_overwrite<int32_t[]>(count);
   size_t bytes = 0;
-  warm(in, column.size() * sizeof(int32_t), rows.size());
-  for (size_t i = 0; i < rows.size(); ++i) {
+  int32_t longest = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const int32_t* at = in + rows[i];
+    const int32_t length = at[1] - at[0];
+    starts[i] = at[0];
     out[i] = static_cast<int32_t>(bytes);
-    bytes += in[rows[i] + 1] - in[rows[i]];
+    bytes += length;
+    longest = std::max(longest, length);
   }
-  out[rows.size()] = static_cast<int32_t>(bytes);
+  out[count] = static_cast<int32_t>(bytes);
   Buffer values = allocate_text(bytes);
-  char* __restrict to = mutable_data<char>(values);
-  const char* from = column.bytes();
-  warm(from + in[0], in[column.size()] - in[0], rows.size());
-  for (size_t i = 0; i < rows.size(); ++i)
-    copy_with_slack(to + out[i], from + in[rows[i]], out[i + 1] - out[i]);
-  return {column.type(), rows.size(), take_validity(column, rows), std::move(values), std::move(offsets)};
+  char* to = mutable_data<char>(values);
+  if (longest <= 16) {
+    copy_short_texts<16>(column.bytes(), starts.get(), out, count, to);
+  } else if (longest <= 32) {
+    copy_short_texts<32>(column.bytes(), starts.get(), out, count, to);
+  } else {
+    for (size_t i = 0; i < count; ++i)
+      copy_with_slack(to + out[i], column.bytes() + starts[i], out[i + 1] - out[i]);
+  }
+  return {column.type(), count, take_validity(column, rows), std::move(values), std::move(offsets)};
 }
 
 /// The rows as pieces, where they come in runs long enough for that to be faster; else nothing.
@@ -136,7 +144,6 @@ Column take(const Column& column, std::span<const Row> rows) {
     Buffer values = allocate(rows.size() * sizeof(T));
     T* __restrict out = mutable_data<T>(values);
     const T* in = column.values<T>().data();
-    warm(in, column.size() * sizeof(T), rows.size());
     for (const Row row : rows) *out++ = in[row];
     return Column(column.type(), rows.size(), take_validity(column, rows), std::move(values));
   });

@@ -50,6 +50,13 @@ class Pass {
     return std::nullopt;
   }
 
+  void seek(Origin first, Origin end) {
+    const InputFile& file = catalog_.files()[0];
+    if (!typed_) open({0, file.begin, file.end}, false);
+    opened_ = shares_.size();
+    typed_->seek(first, end);
+  }
+
   double progress() const {
     auto passed = static_cast<double>(opened_bytes_);
     if (typed_ || text_.is_open()) {
@@ -134,6 +141,10 @@ class FileInput final : public Input {
 
   void start(std::vector<Wanted> wanted) override { pass_.emplace(cluster_, catalog_, settings_, wanted); }
   std::optional<InputRows> next() override { return pass_->next(); }
+  bool can_seek() const override {
+    return catalog_.files().size() == 1 && catalog_.files()[0].layout->format == InputFormat::h5;
+  }
+  void seek(Origin first, Origin end) override { pass_->seek(first, end); }
   double progress() const override { return pass_->progress(); }
 
   bool found_more_columns() override {

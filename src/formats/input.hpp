@@ -101,6 +101,11 @@ class Input {
   /// The next rows of this rank's share, about `Cluster::chunk_bytes` of them, in input order; nothing at its
   /// end. A bad row throws an `InputError`, or is set aside under `--rejects`.
   virtual std::optional<InputRows> next() = 0;
+  /// True where `seek` works: for one flat HDF5 file.
+  virtual bool can_seek() const = 0;
+  /// After `start`, on this rank alone. `next` then returns the rows from `first` up to `end`, whoever's
+  /// share they are. Origins there count rows.
+  virtual void seek(Origin first, Origin end) = 0;
   /// The share of this rank's input that `next` has passed, from 0 to 1.
   virtual double progress() const = 0;
   /// Collective. True if some rank has met a column that `columns` lacked, as JSON allows. `columns` then has

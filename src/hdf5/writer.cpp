@@ -225,7 +225,7 @@ int64_t Writer::write_bytes(const std::string& name, std::string_view bytes) {
   const haddr_t position = H5Dget_offset(state_->datasets[dataset].id);
   ensure(position != HADDR_UNDEF);
   write(dataset, share.before, bytes);
-  start_writeback();
+  state_->file->start_writeback();
   return static_cast<int64_t>(position) + share.before;
 }
 
@@ -289,7 +289,7 @@ void Writer::write(Dataset dataset, int64_t first, std::string_view bytes) {
   }
 }
 
-void Writer::start_writeback() const { state_->file->start_writeback(); }
+void Writer::stream_out() const { state_->file->stream_out(); }
 
 void Writer::close() {
   State& state = *state_;

@@ -44,8 +44,8 @@ class Writer {
 
   /// On this rank alone. Writes whole elements, from the element `first` on.
   void write(Dataset dataset, int64_t first, std::string_view bytes);
-  /// On this rank alone. See `File::start_writeback`.
-  void start_writeback() const;
+  /// On this rank alone. See `File::stream_out`.
+  void stream_out() const;
 
   /// Collective. On return, every rank's writes are on stable storage.
   void close();

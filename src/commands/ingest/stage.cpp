@@ -1,6 +1,7 @@
 #include "commands/ingest/stage.hpp"
 
 #include "base/text.hpp"
+#include "commands/ingest/in_place.hpp"
 #include "commands/ingest/inference.hpp"
 #include "commands/ingest/observer.hpp"
 #include "history/reduce.hpp"
@@ -8,11 +9,14 @@
 namespace zipper {
 namespace {
 
-int64_t extrapolate(Cluster& cluster, const Input& input, const std::optional<InputRows>& first) {
-  constexpr size_t kOwnBytesPerRow = 28;
-  const size_t bytes = first ? first->values.byte_size() + first->origin.size() * kOwnBytesPerRow : 0;
+Footprint extrapolate(Cluster& cluster, const Input& input, const std::optional<InputRows>& first) {
+  constexpr int64_t kOwnBytesPerRow = 28;
+  const int64_t rows = first ? std::ssize(first->origin) : 0;
+  const int64_t bytes = first ? static_cast<int64_t>(first->values.byte_size()) + rows * kOwnBytesPerRow : 0;
   const double done = input.progress();
-  return cluster.sum(static_cast<int64_t>(static_cast<double>(bytes) / (done > 0 ? done : 1)));
+  const std::vector<int64_t> sums =
+      cluster.sum({static_cast<int64_t>(static_cast<double>(bytes) / (done > 0 ? done : 1)), bytes, rows});
+  return {sums[0], sums[2] > 0 ? sums[1] / sums[2] : kOwnBytesPerRow};
 }
 
 /// The rows to send, by hash. Reducing here keeps a hot key off the network.
@@ -58,7 +62,7 @@ std::optional<Staged> try_stage(Cluster& cluster, Input& input, const IngestPlan
     if (retyped && shuffle) return std::nullopt;
     if (!shuffle) {
       shape.emplace(contents, input.is_change_log());
-      shuffle.emplace(cluster, limits.stripes(extrapolate(cluster, input, rows)), limits.budget_share);
+      shuffle.emplace(cluster, limits.stripes(extrapolate(cluster, input, rows).bytes), limits.budget_share);
     }
     if (!cluster.any(rows.has_value())) break;
     const Chunk chunk = rows ? observer.observe(*rows, *shape) : Chunk();
@@ -110,6 +114,8 @@ std::unique_ptr<Input> open_input(Cluster& cluster, const IngestPlan& plan, cons
 Staged stage(Cluster& cluster, Input& input, const IngestPlan& plan, Version& version,
              const StageLimits& limits) {
   cluster.meter().phase("read");
+  if (std::optional<Staged> staged = stage_in_place(cluster, input, plan, version, limits))
+    return std::move(*staged);
   Inference inference;
   for (;;) {
     Version bound = version;
@@ -120,7 +126,7 @@ Staged stage(Cluster& cluster, Input& input, const IngestPlan& plan, Version& ve
   }
 }
 
-int64_t estimate_bytes(Cluster& cluster, Input& input) {
+Footprint estimate(Cluster& cluster, Input& input) {
   std::vector<Wanted> readable;
   for (size_t column = 0; column < input.columns().size(); ++column) {
     if (input.columns()[column].unreadable.empty()) readable.push_back({column, std::nullopt});

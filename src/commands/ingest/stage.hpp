@@ -45,7 +45,11 @@ std::unique_ptr<Input> open_input(Cluster& cluster, const IngestPlan& plan, cons
 Staged stage(Cluster& cluster, Input& input, const IngestPlan& plan, Version& version,
              const StageLimits& limits);
 
-/// A rough size of the whole input in memory, from each rank's first rows.
-int64_t estimate_bytes(Cluster& cluster, Input& input);
+/// Rough sizes in memory, from each rank's first rows.
+struct Footprint {
+  int64_t bytes;
+  int64_t row_bytes;
+};
+Footprint estimate(Cluster& cluster, Input& input);
 
 }  // namespace zipper

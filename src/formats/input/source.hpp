@@ -46,7 +46,7 @@ class Source {
   /// The spelling of an open end that the file records; else empty.
   virtual std::string open_end() const { return {}; }
 
-  /// Called at most once.
+  /// Called at most once, but for flat HDF5.
   virtual void start(SourceRequest request) = 0;
   /// About `chunk_bytes` of rows, in the file's order; nothing at the end of the request.
   virtual std::optional<SourceRows> next() = 0;

@@ -62,6 +62,12 @@ TypedShare::TypedShare(const Catalog& catalog, const InputSettings& settings, co
   source_->start(request_);
 }
 
+void TypedShare::seek(Origin first, Origin end) {
+  request_.first_row = first - origin_;
+  request_.end_row = end - origin_;
+  source_->start(request_);
+}
+
 std::optional<InputRows> TypedShare::next() {
   const std::optional<SourceRows> rows = source_->next();
   if (!rows) return std::nullopt;

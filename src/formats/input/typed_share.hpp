@@ -20,6 +20,8 @@ class TypedShare {
              FileShare share, int64_t chunk_bytes, std::vector<Flaw>& flaws);
 
   std::optional<InputRows> next();
+  /// See `Input::seek`.
+  void seek(Origin first, Origin end);
   /// From 0 to 1.
   double progress() const { return progress_; }
 

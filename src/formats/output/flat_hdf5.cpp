@@ -237,7 +237,7 @@ class FlatFile final : public Output {
         if (columns_[i].valid) write_mask(round, i);
       }
     }
-    writer_.start_writeback();
+    writer_.stream_out();
   }
 
   void write_values(const Round& round, size_t i) {

@@ -170,7 +170,7 @@ class OrcFile final : public Output {
       tail_->add(rest.substr(theirs.statistics_bytes), rest.substr(0, theirs.statistics_bytes),
                  theirs.shift_bytes);
     });
-    file_.start_writeback();
+    file_.stream_out();
   }
 
   void commit() override {

@@ -33,7 +33,7 @@ class TextFile final : public Output {
     }
     lines_.truncate(0);
     round_begin_ += share.total;
-    file_.start_writeback();
+    file_.stream_out();
   }
 
   void commit() override { end_round(); }
