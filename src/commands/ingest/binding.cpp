@@ -38,6 +38,7 @@ class Binder {
   Binding bind() {
     if (creating_ && offered_.empty())
       fail(Exit::refused, "{} names no columns, so it cannot start a table", printable(input_.name()));
+    refuse_missing_header();
     if (plan_.flat != nullptr) bind_dates();
     add_new_columns();
     if (creating_) choose_key();
@@ -61,6 +62,22 @@ class Binder {
     }
     binding_.wanted.push_back({column, type});
     return binding_.wanted.size() - 1;
+  }
+
+  /// A first line that names none of the expected columns, and holds a number, is a row.
+  void refuse_missing_header() const {
+    const Names expected = creating_ ? plan_.settings.key : names_of(contents_.schema());
+    const auto is_value = [](const InputColumn& column) { return !column.type && is_number(column.name); };
+    if (std::ranges::any_of(expected,
+                            [&](const std::string& name) { return find_offered(name).has_value(); }) ||
+        std::ranges::none_of(input_.columns(), is_value)) {
+      return;
+    }
+    fail(Exit::refused,
+         "{} has no header that names {}, and starts with {}; name its columns with --{}names, or for a Hive "
+         "or Sqoop file say --{}format hive",
+         printable(input_.name()), quote(expected[0]), quote(join(names_of(offered_))), plan_.option_prefix,
+         plan_.option_prefix.empty() ? "input-" : plan_.option_prefix);
   }
 
   void bind_dates() {
