@@ -219,6 +219,22 @@ TEST_F(Outputs, ADamagedTypedFileIsRefusedByName) {
   }
 }
 
+TEST_F(Outputs, NoChangedByteInATypedFileDoesWorseThanARefusal) {
+  if (cluster.size() > 1) GTEST_SKIP() << "each rank opens a file alone";
+  for (const std::string name : {"a.h5", "a.parquet", "a.orc"}) {
+    const std::string whole = content_of(write(name, users));
+    size_t refusals = 0;
+    for (size_t at = 8; at < whole.size(); at += 11) {
+      for (const char bits : {'\x01', '\x84'}) {
+        std::string changed = whole;
+        changed[at] ^= bits;
+        refusals += refusal(changed, name).starts_with("no error") ? 0 : 1;
+      }
+    }
+    EXPECT_GT(refusals, whole.size() / 44) << name;
+  }
+}
+
 TEST_F(Outputs, SparksInt96GivesItsKnownValues) {
   const std::string file = ZIPPER_SOURCE_DIR "/../shared/data/parquet/int96_from_spark.parquet";
   if (!fs::exists(file)) GTEST_SKIP() << file << " is absent";
