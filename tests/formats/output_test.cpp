@@ -220,7 +220,6 @@ TEST_F(Outputs, ADamagedTypedFileIsRefusedByName) {
 }
 
 TEST_F(Outputs, NoChangedByteInATypedFileDoesWorseThanARefusal) {
-  if (cluster.size() > 1) GTEST_SKIP() << "each rank opens a file alone";
   for (const std::string name : {"a.h5", "a.parquet", "a.orc"}) {
     const std::string whole = content_of(write(name, users));
     size_t refusals = 0;
