@@ -86,6 +86,15 @@ def test_a_host_dies_in_the_middle(name, network, tmp_path):
     stage.verify(zipper, result)
 
 
+def test_rows_and_exit_codes_come_back_from_a_first_rank_on_another_host(network, zipper):
+    others = zipper.write("others", "host2 slots=1\nhost3 slots=1\n")
+    env = {"SLURM_JOB_ID": 1, "SLURM_JOB_NUM_NODES": 2, "PRTE_MCA_prte_default_hostfile": others}
+    generate = ["generate", "users", "--users", 5000]
+    assert start_across(network, zipper, [BINARY, *generate], env).finish().stdout == zipper(*generate).stdout
+    refused = start_across(network, zipper, [BINARY, "generate", "nothing"], env).finish(code=2)
+    assert (refused.stdout, refused.stderr.count("\n")) == ("", 1)
+
+
 def test_64_ranks_give_the_bytes_of_one(zipper):
     zipper("generate", "history", "--users", 3000, "-o", "old.csv")
     zipper("generate", "delta", "--users", 3000, "--day", 1, "-o", "delta.csv")

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from runner import BINARY, ONE_HOST, ROOT, Job, require
@@ -15,6 +16,7 @@ zipper generate users --users 1000 -o users.csv
 zipper generate delta --users 1000 -o delta.csv
 zipper init users users.csv --job "$job" --date 2020-06-14 --timezone Asia/Shanghai -n 3
 zipper merge users delta.csv --job "$job" --date 2020-06-15 -n 2
+zipper export users -o users.orc
 zipper export users -n 3 | wc -l
 """
 
@@ -25,7 +27,7 @@ def test_programs_and_library(tmp_path):
     prefix = tmp_path / "prefix"
     Job([ROOT / "run", "install", prefix]).finish(timeout=1800)
 
-    hidden = [(ROOT / ".env").resolve(), ROOT]
+    hidden = [(ROOT / ".env").resolve(), ROOT, *Path("/usr/share").glob("zoneinfo")]
     used = Job(["unshare", "-Urm", "bash", "-ec", USE, "use", *hidden], tmp_path, {"PREFIX": prefix}).finish()
     assert used.stdout == "1011\n"
     assert os.access(prefix / "share/zipper/slurm/nightly.sbatch", os.R_OK)

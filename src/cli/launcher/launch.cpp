@@ -67,7 +67,7 @@ Names mpirun_command(const Request& request, const Placement& placement) {
 }
 
 /// In a group of its own, mpirun hears of Ctrl-C only as the launcher's death, and cleans up in silence.
-pid_t start_mpirun(const Names& words, std::optional<int> transcript) {
+pid_t start_mpirun(const Names& words, int output, std::optional<int> transcript) {
   const pid_t launcher = getpid();
   const pid_t child = fork();
   if (child < 0) fail_errno("start", words[0]);
@@ -80,10 +80,8 @@ pid_t start_mpirun(const Names& words, std::optional<int> transcript) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() != launcher) _exit(1);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  if (transcript) {
-    dup2(*transcript, STDOUT_FILENO);
-    dup2(*transcript, STDERR_FILENO);
-  }
+  dup2(output, STDOUT_FILENO);
+  if (transcript) dup2(*transcript, STDERR_FILENO);
   try {
     execute(words);
   } catch (const Error& error) {
@@ -93,7 +91,7 @@ pid_t start_mpirun(const Names& words, std::optional<int> transcript) {
 }
 
 int supervise(Request request, const Placement& placement) {
-  const LinkServer link;
+  LinkServer link;
   request.link_name = link.name();
   // Ranks on other hosts speak through mpirun. Otherwise its words matter only when a rank is lost.
   std::optional<int> transcript;
@@ -108,15 +106,16 @@ int supervise(Request request, const Placement& placement) {
   sigprocmask(SIG_BLOCK, &child_signal, nullptr);
   const int mpirun_ended = signalfd(-1, &child_signal, SFD_CLOEXEC);
   if (mpirun_ended < 0) fail_errno("watch", "mpirun");
-  const pid_t mpirun = start_mpirun(mpirun_command(request, placement), transcript);
+  const pid_t mpirun = start_mpirun(mpirun_command(request, placement), link.output(), transcript);
   const std::optional<int> reported = link.serve_until(mpirun_ended);
 
-  int status = 0;
-  waitpid(mpirun, &status, 0);
+  waitpid(mpirun, nullptr, 0);
   if (reported) return *reported;
-  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-  if (!placement.on_this_host && code >= 0 && code <= static_cast<int>(Exit::damaged)) return code;
-  if (transcript) Console(false).say(File(std::format("/proc/self/fd/{}", *transcript), O_RDONLY).read_all());
+  if (transcript) {
+    std::string said = File(std::format("/proc/self/fd/{}", *transcript), O_RDONLY).read_all();
+    std::erase(said, '\0');
+    Console(false).say(said);
+  }
   fail(Exit::system, "a rank was lost; nothing is half committed, and it is safe to run the command again");
 }
 

@@ -7,6 +7,8 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
+#include <filesystem>
 #include <format>
 
 #include "cli/request/console.hpp"
@@ -74,23 +76,31 @@ Exit serve(const Request& request, int rank, int size, Console& console) {
   }
 }
 
+/// The ORC library needs zone files even for UTC. A bare system has none, but the environment of mpirun does.
+void offer_zone_files() {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::exists("/usr/share/zoneinfo/UTC", error)) return;
+  const fs::path mpirun = fs::read_symlink("/proc/self/exe").replace_filename("mpirun");
+  setenv("TZDIR", (fs::canonical(mpirun, error).parent_path() / "../share/zoneinfo").c_str(), 0);
+}
+
 int run_rank(const Request& request) {
-  const bool is_attached = !request.link_name.empty() && attach_to_launcher(request.link_name);
+  std::optional<LinkClient> link;
+  if (!request.link_name.empty()) link.emplace(request.link_name);
   int threading = 0, rank = 0, size = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &threading);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  const bool reports = is_attached && rank == 0;
 
   Console console(request.error_is_terminal);
-  const Exit code = serve(request, rank, size, console);
-  if (reports) report_to_launcher(static_cast<int>(code));
+  auto code = static_cast<int>(serve(request, rank, size, console));
+  if (link && rank == 0) link->report(code);
   // This also keeps any rank from leaving, and mpirun from ending the job, before the message is out.
-  std::array<int, 2> outcome = {static_cast<int>(code), reports ? 1 : 0};
-  MPI_Allreduce(MPI_IN_PLACE, outcome.data(), 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, &code, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
   MPI_Finalize();
   // Where the launcher has the code, mpirun sees a success and has nothing to say.
-  return outcome[1] != 0 ? 0 : outcome[0];
+  return link ? 0 : code;
 }
 
 }  // namespace
@@ -110,6 +120,7 @@ int main(int argc, char** argv) {
       request.command.clear();
       request.reply = cli::versions_text();
     }
+    cli::offer_zone_files();
     return cli::run_rank(request);
   } catch (const std::exception& error) {
     cli::Console(false).error(error.what());

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <span>
 #include <vector>
@@ -19,8 +20,6 @@ namespace zipper::cli {
 namespace {
 
 using Streams = std::array<int, 3>;
-
-int launcher_socket = -1;
 
 /// An abstract address, which leaves no file behind.
 struct Address {
@@ -80,6 +79,12 @@ void die_with(int connection) {
   if (poll(&closed, 1, 0) > 0) raise(SIGKILL);
 }
 
+void write_output(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0) {
+    fail_errno("write", "standard output");
+  }
+}
+
 }  // namespace
 
 LinkServer::LinkServer()
@@ -88,19 +93,38 @@ LinkServer::LinkServer()
       listen(listener_, SOMAXCONN) != 0) {
     fail_errno("open", "a local socket for the ranks");
   }
+  if (pipe2(output_.data(), O_CLOEXEC) != 0) fail_errno("open", "a pipe for mpirun");
+  fcntl(output_[0], F_SETFL, O_NONBLOCK);
 }
 
-std::optional<int> LinkServer::serve_until(int stop) const {
-  std::vector<pollfd> watched = {{stop, POLLIN}, {listener_, POLLIN}};
-  while (watched[0].revents == 0) {
+bool LinkServer::relay() {
+  std::array<char, 1 << 16> piece;
+  const ssize_t got = read(output_[0], piece.data(), piece.size());
+  if (got <= 0) return false;
+  held_.append(piece.data(), got);
+  const size_t report_bytes = name_.size() + 2;
+  if (const size_t at = held_.find(name_); at != std::string::npos && at + report_bytes <= held_.size()) {
+    reported_ = held_[at + name_.size()] - '0';
+    held_.erase(at, report_bytes);
+  }
+  const size_t safe = held_.size() - std::min(held_.size(), report_bytes);
+  write_output({held_.data(), safe});
+  held_.erase(0, safe);
+  return true;
+}
+
+std::optional<int> LinkServer::serve_until(int stop) {
+  enum : size_t { kStop, kOutput, kListener, kFirstRank };
+  std::vector<pollfd> watched = {{stop, POLLIN}, {output_[0], POLLIN}, {listener_, POLLIN}};
+  while (watched[kStop].revents == 0) {
     if (poll(watched.data(), watched.size(), -1) < 0 && errno != EINTR) fail_errno("wait for", "the ranks");
-    for (pollfd& rank : std::span(watched).subspan(2)) {
+    for (pollfd& rank : std::span(watched).subspan(kFirstRank)) {
       if (rank.revents == 0) continue;
-      unsigned char code = 0;
-      if (read(rank.fd, &code, 1) == 1) return code;
+      if (unsigned char code = 0; read(rank.fd, &code, 1) == 1) reported_ = code;
       rank.fd = -1;
     }
-    if (watched[1].revents == 0) continue;
+    if (watched[kOutput].revents != 0) relay();
+    if (watched[kListener].revents == 0) continue;
     const int connection = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
     if (connection < 0) fail_errno("accept", "a rank's connection");
     if (is_own_user(connection) && send_streams(connection)) {
@@ -109,24 +133,30 @@ std::optional<int> LinkServer::serve_until(int stop) const {
       close(connection);
     }
   }
-  return std::nullopt;
+  while (relay()) {
+  }
+  write_output(held_);
+  return reported_;
 }
 
-bool attach_to_launcher(const std::string& name) {
+LinkClient::LinkClient(std::string name) : name_(std::move(name)) {
   const int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (connect(connection, Address(name).get(), sizeof(sockaddr_un)) != 0 || !is_own_user(connection) ||
+  if (connect(connection, Address(name_).get(), sizeof(sockaddr_un)) != 0 || !is_own_user(connection) ||
       !receive_streams(connection)) {
     close(connection);
-    return false;
+    return;
   }
   die_with(connection);
-  launcher_socket = connection;
-  return true;
+  connection_ = connection;
 }
 
-void report_to_launcher(int exit_code) {
+void LinkClient::report(int exit_code) const {
   const auto code = static_cast<unsigned char>(exit_code);
-  send(launcher_socket, &code, 1, MSG_NOSIGNAL);
+  if (connection_) {
+    send(*connection_, &code, 1, MSG_NOSIGNAL);
+  } else {
+    write_output(std::format("{}{}\n", name_, exit_code));
+  }
 }
 
 }  // namespace zipper::cli
