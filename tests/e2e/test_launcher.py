@@ -137,6 +137,11 @@ def test_a_lost_rank_is_a_system_failure(zipper):
     assert_all_gone(job)
 
 
+@pytest.mark.parametrize("count", [1, 2])
+def test_needs_no_environment(zipper, count):
+    assert len(zipper.rows("generate", "users", "--users", 3, ranks=count, prefix=["env", "-i"])) == 3
+
+
 def test_the_users_mpi_settings_win(zipper):
     job = zipper.start(*ENDLESS, env={"OMPI_MCA_btl": "self"})
     [rank] = running_ranks(job)

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "cli/launcher/command_line.hpp"
 #include "cli/launcher/launch.hpp"
 #include "cli/request/console.hpp"
@@ -49,6 +51,8 @@ int run_alone(const Names& arguments) {
 int main(int argc, char** argv) {
   using namespace zipper;
   cli::occupy_closed_streams();
+  // A service may have no home, and Open MPI does not start without one.
+  setenv("HOME", "/", 0);
   try {
     const Names arguments(argv + 1, argv + argc);
     if (cli::is_started_as_rank()) cli::join_ranks(arguments);
