@@ -17,6 +17,7 @@ set_target_properties(orc::orc PROPERTIES IMPORTED_LOCATION ${ORC_LIBRARY}
 find_package(simdjson REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(CURL REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)

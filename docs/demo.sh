@@ -25,4 +25,14 @@ show zipper export users --as-of 2020-06-15 --columns id,name,nick_name,user_lev
 show head -n 6 slice.csv
 show zipper export users -o users.h5 -n 3
 
+# App logs and orders, some late and some repeated. The details come before their orders.
+for kind in logs.jsonl orders.csv details.csv provinces.csv; do
+  show zipper generate "${kind%.*}" --users 200000 --days 2 -o "$kind"
+done
+show zipper dau visits logs.jsonl --job jobs/dau.toml -n 3
+show zipper orders sales --details details.csv --job jobs/order_wide.toml -n 2
+show zipper orders sales --orders orders.csv --job jobs/order_wide.toml -n 2
+show zipper export visits --on 2020-06-15 --count-by hr
+show zipper export sales --dim users=users --on 2020-06-15 --count-by user_gender --sum split_total_amount
+
 printf '\nThe table, its inputs and users.h5 are in %s\n' "$PWD"

@@ -23,6 +23,8 @@ zipper_layer(store zipper_hdf5 PkgConfig::zstd nlohmann_json::nlohmann_json)
 
 zipper_layer(table zipper_history zipper_store)
 
+zipper_layer(wide zipper_table zipper_formats CURL::libcurl)
+
 zipper_layer(generate zipper_formats)
 
-zipper_layer(commands zipper_generate zipper_table zipper_formats)
+zipper_layer(commands zipper_generate zipper_wide)

@@ -61,6 +61,13 @@ struct Export {
   std::optional<int64_t> since_version;
   std::string open_end;
   OutputOptions output;
+
+  // For the state of `Dau` or `Orders`. Its `output.path` may be the URL of a search index.
+  Pairs dimensions;  ///< `--dim`: `users` or `provinces`, then a table or a file.
+  std::string on;
+  Names count_by;
+  std::string sum;
+  bool unmatched = false;
 };
 
 /// Writes the rows of the given keys, oldest first. A key of N columns takes N values in a row.
@@ -141,12 +148,63 @@ struct Generate {
   int64_t users = 100'000;
   std::optional<int64_t> day;
   double changed = 0.01;
+  int64_t records = 100'000;
+  int64_t days = 1;
   int64_t seed = 1;
   std::string open_end;
   OutputOptions output;
 };
 
+/// Joins each fact to the state that its key had on its day.
+struct Enrich {
+  InputOptions facts;
+  std::string table;  ///< `--with`
+  Names on;
+  std::string at;
+  std::optional<int64_t> version;
+  Names columns;
+  Pairs types;
+  Names skip;
+  std::string timezone;
+  std::string open_end;
+  OutputOptions output;
+};
+
+/// What `Dau` and `Orders` share.
+struct WideOptions {
+  std::string state;
+  InputOptions input;  ///< How the records are spelled. For `Dau`, also where they are.
+  std::string timezone;
+  std::string retain;
+  bool watch = false;  ///< The command then ends only on a failure.
+  std::string interval;
+  bool dry_run = false;
+  Pairs dimensions;      ///< As in `Export`.
+  OutputOptions output;  ///< With a path or a sink, all wide rows go there after the commit.
+};
+
+/// Adds app logs to the state of daily active users.
+struct Dau {
+  WideOptions wide;
+  Pairs fields;  ///< `--field`: a column, then its path in a record.
+  Pairs types;
+  std::string page;
+  std::string previous_page;
+  std::string count;  ///< `devices` or `users`.
+};
+
+/// Adds orders and their details to the state of the order wide table.
+struct Orders {
+  WideOptions wide;
+  Names orders;
+  Names details;
+  Pairs order_columns;  ///< A column, then its type.
+  Pairs detail_columns;
+  std::string order_source;
+  std::string detail_source;
+};
+
 using Command = std::variant<Init, Merge, Rewrite, Import, Export, History, Info, Log, Check, Rollback,
-                             Restore, Alter, Erase, Compact, Vacuum, Generate>;
+                             Restore, Alter, Erase, Compact, Vacuum, Generate, Enrich, Dau, Orders>;
 
 }  // namespace zipper

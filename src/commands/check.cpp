@@ -10,6 +10,13 @@
 namespace zipper {
 namespace {
 
+void check_parts(Cluster& cluster, const Version& version, const Segment& segment) {
+  const SegmentReader reader(cluster, version, segment);
+  for (size_t block = cluster.rank(); block < reader.blocks().size(); block += cluster.size()) {
+    reader.read(block, segment.layout);
+  }
+}
+
 /// Decodes every block, which verifies its checksum and order.
 void check_segment(Cluster& cluster, const Version& version, const Segment& segment) {
   const std::string path = printable(segments_path(version.directory) + "/" + segment.file.name);
@@ -42,7 +49,7 @@ Outcome check_table(Cluster& cluster, const std::string& table) {
   cluster.meter().phase("check");
   int64_t rows = 0;
   for (const Segment& segment : segments) {
-    check_segment(cluster, newest, segment);
+    (segment.parts.empty() ? check_segment : check_parts)(cluster, newest, segment);
     rows += segment.rows;
   }
   const int64_t versions = newest.number - newest.ledger.oldest_kept + 1;

@@ -24,5 +24,8 @@ Outcome run(Cluster& cluster, const Erase& command);
 Outcome run(Cluster& cluster, const Compact& command);
 Outcome run(Cluster& cluster, const Vacuum& command);
 Outcome run(Cluster& cluster, const Generate& command);
+Outcome run(Cluster& cluster, const Enrich& command);
+Outcome run(Cluster& cluster, const Dau& command);
+Outcome run(Cluster& cluster, const Orders& command);
 
 }  // namespace zipper

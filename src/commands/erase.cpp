@@ -6,6 +6,7 @@
 #include "store/directory.hpp"
 #include "table/erasure.hpp"
 #include "table/scan.hpp"
+#include "wide/state/eraser.hpp"
 
 namespace zipper {
 namespace {
@@ -65,6 +66,36 @@ void propose(Cluster& cluster, const Erase& command, const Version& all, ErasedK
   }
 }
 
+Outcome describe(int64_t keys, int64_t rows) {
+  return {std::format("erased {}, with {} in the kept files", count_of(keys, "more key"),
+                      count_of(rows, "stored row")),
+          "",
+          {{"keys", keys}, {"rows", rows}}};
+}
+
+Outcome erase_from_state(Transaction& transaction, const std::string& where) {
+  Cluster& cluster = transaction.cluster();
+  Version next = transaction.base();
+  const WideTable table(job_of(next.contents));
+  const auto [name, value] = where.empty() ? Pairs::value_type() : parse_condition(where, "--where");
+  const Schema erasable = Eraser::erasable_columns(table);
+  const std::optional<size_t> column = find_field(erasable, name);
+  if (!column || value.empty()) {
+    fail(Exit::usage, "erase from the state of 'zipper {}' with --where COL=VALUE, where COL is one of {}",
+         next.contents.kind, join(names_of(erasable)));
+  }
+  const Field& field = erasable[*column];
+  cluster.meter().phase("erase");
+  choose_salt(cluster, next.ledger);
+  Eraser eraser(cluster, table, next);
+  eraser.propose(field.name, parse_value(value, field.type, field.name));
+  const int64_t keys = eraser.share();
+  const int64_t rows = keys > 0 ? eraser.remove(transaction, next) : 0;
+  if (keys > 0) transaction.commit(next, "erase by " + field.name);
+  transaction.sweep_all();
+  return describe(keys, rows);
+}
+
 }  // namespace
 
 Outcome run(Cluster& cluster, const Erase& command) {
@@ -72,28 +103,24 @@ Outcome run(Cluster& cluster, const Erase& command) {
   if ((command.keys.empty() ? 0 : 1) + (from_file ? 1 : 0) + (command.where.empty() ? 0 : 1) != 1) {
     fail(Exit::usage, "say which keys to erase in one way: KEY..., --keys FILE or --where COL=VALUE");
   }
-  return change_table(
-      cluster, command.table, Transaction::Mode::change, command.dry_run, [&](Transaction& transaction) {
-        Version next = transaction.base();
-        require_history(next);
-        cluster.meter().phase("erase");
-        if (!next.ledger.erased)
-          next.ledger.salt = std::stoull(cluster.from_root([] { return random_token(16); }), nullptr, 16);
-        ErasedKeys erased(cluster, next);
-        const Version all = load_all_segments(cluster, next);
-        propose(cluster, command, all, erased);
-        const int64_t keys = erased.share(cluster);
-        const int64_t rows = keys > 0 ? remove_erased(transaction, all, erased, next) : 0;
-        if (keys > 0 && !command.dry_run) {
-          erased.save(transaction, next.ledger);
-          transaction.commit(next, "erase " + count_of(keys, "key"));
-        }
-        transaction.sweep_all();
-        return Outcome{std::format("erased {}, with {} in the kept files", count_of(keys, "more key"),
-                                   count_of(rows, "stored row")),
-                       "",
-                       {{"keys", keys}, {"rows", rows}}};
-      });
+  return change_table(cluster, command.table, Transaction::Mode::change, command.dry_run,
+                      [&](Transaction& transaction) {
+                        Version next = transaction.base();
+                        if (is_wide(next.contents)) return erase_from_state(transaction, command.where);
+                        cluster.meter().phase("erase");
+                        choose_salt(cluster, next.ledger);
+                        ErasedKeys erased(cluster, next);
+                        const Version all = load_all_segments(cluster, next);
+                        propose(cluster, command, all, erased);
+                        const int64_t keys = erased.share(cluster);
+                        const int64_t rows = keys > 0 ? remove_erased(transaction, all, erased, next) : 0;
+                        if (keys > 0 && !command.dry_run) {
+                          erased.save(transaction, next.ledger);
+                          transaction.commit(next, "erase " + count_of(keys, "key"));
+                        }
+                        transaction.sweep_all();
+                        return describe(keys, rows);
+                      });
 }
 
 }  // namespace zipper

@@ -4,9 +4,11 @@
 #include "commands/arguments.hpp"
 #include "commands/commands.hpp"
 #include "commands/row_writer.hpp"
+#include "commands/wide/export_wide.hpp"
 #include "store/directory.hpp"
 #include "table/changes.hpp"
 #include "table/scan.hpp"
+#include "wide/state/job.hpp"
 
 namespace zipper {
 namespace {
@@ -64,6 +66,15 @@ int64_t export_changes(Cluster& cluster, const Export& command, const Version& v
 Outcome run(Cluster& cluster, const Export& command) {
   const std::optional<Day> day = chosen_day(command);
   const Version version = load_version(cluster, command.table, command.version);
+  if (is_wide(version.contents)) return export_wide(cluster, command, version);
+  if (!command.dimensions.empty() || !command.on.empty() || !command.count_by.empty() ||
+      !command.sum.empty() || command.unmatched) {
+    fail(Exit::usage,
+         "--dim, --on, --count-by, --sum and --unmatched read the state of 'zipper dau' or 'zipper orders', "
+         "and {} "
+         "is a history table; --as-of gives one of its days",
+         printable(command.table));
+  }
   work_beside(cluster, command.output);
   cluster.meter().phase("export");
   const int64_t rows = command.since_version ? export_changes(cluster, command, version)

@@ -2,7 +2,20 @@
 
 #include <format>
 
+#include "base/text.hpp"
+
 namespace zipper {
+
+void report_left_out(const std::map<std::string, int64_t>& counts, Outcome& outcome) {
+  std::vector<std::string> parts;
+  for (auto [reason, count] : counts) {
+    outcome.facts[reason] = outcome.facts.value(reason, int64_t{0}) + count;
+    std::string words = reason;
+    std::ranges::replace(words, '_', ' ');
+    if (count > 0) parts.push_back(count_of(count, words, words));
+  }
+  if (!parts.empty()) outcome.message += "; left out: " + join(parts);
+}
 
 Outcome change_table(Cluster& cluster, const std::string& table, Transaction::Mode mode, bool dry_run,
                      const std::function<Outcome(Transaction&)>& body) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 
@@ -16,6 +17,9 @@ struct Outcome {
   std::string report;
   Facts facts = Facts::object();
 };
+
+/// Adds the counts of rows that were left out, by reason, to the message and the facts.
+void report_left_out(const std::map<std::string, int64_t>& counts, Outcome& outcome);
 
 /// Collective. Runs `body` as `Transaction::run` does, and adds the resulting version to its outcome.
 Outcome change_table(Cluster& cluster, const std::string& table, Transaction::Mode mode, bool dry_run,

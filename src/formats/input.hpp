@@ -50,6 +50,7 @@ struct InputContext {
   std::string timezone;
   std::string option_prefix;  ///< `old-` where the options in messages are spelled `--old-format` and so on.
   bool allow_rejects = true;
+  bool append_rejects = false;  ///< The rows that the file of `--rejects` already holds stay.
   /// Other columns that options name. JSON is searched to its end for these, the key and the table's columns,
   /// so that `columns` has them even if the first records do not.
   Names named_columns;

@@ -26,8 +26,8 @@ struct OutputLayout {
   std::vector<size_t> timeline_key_columns;
 };
 
-/// Ranks append rows in rounds. The output's order is by round, then rank, then call. It appears under its name
-/// only at `commit`; an output that is destroyed before that leaves nothing behind. A value that the
+/// Ranks append rows in rounds. The output's order is by round, then rank, then call. It appears under its
+/// name only at `commit`; an output that is destroyed before that leaves nothing behind. A value that the
 /// format cannot hold throws `Exit::refused`. Where standard output is a closed pipe, `Exit::ok` is thrown.
 class Output {
  public:
@@ -43,8 +43,11 @@ class Output {
   virtual void commit() = 0;
 };
 
-/// True where rows stay in memory until `end_round`, so that a round should hold some tens of MiB a rank. False
-/// for parts and sinks, which take any amount in one round.
+/// True for `http://` and `https://`, which `Output` refuses.
+bool is_url(const std::string& path);
+
+/// True where rows stay in memory until `end_round`, so that a round should hold some tens of MiB a rank.
+/// False for parts and sinks, which take any amount in one round.
 bool needs_rounds(const OutputOptions& options);
 
 /// True where the rows are printed to a terminal, and so should be sorted.

@@ -17,6 +17,7 @@ struct Recipe {
   int64_t items = 0;
   /// The rows of the items from `begin` to `end - 1`. They depend on nothing else.
   std::function<Chunk(int64_t begin, int64_t end)> make;
+  bool makes_lines = false;  ///< The one column holds lines of JSON, which are written as they are.
 };
 
 }  // namespace zipper

@@ -20,6 +20,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredColumn, id, type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredLayout, columns, key)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, tag, id, date, kind, keys, stored_rows, added_columns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, offset, bytes, checksum)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bounds, least, most)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, day, blocks, memory_bytes, ids, links)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SegmentFile, name, bytes, catalogue)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableColumn, id, name, type, added)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, effective, sequence, ignore, skip, delete_when, timezone,
@@ -37,8 +39,9 @@ struct Catalogue {
   int64_t rows = 0;
   int64_t memory_bytes = 0;
   Extent index;
+  std::vector<Part> parts;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Catalogue, layout, batches, rows, memory_bytes, index)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Catalogue, layout, batches, rows, memory_bytes, index, parts)
 
 Json manifest_json(const Version& version) {
   const Ledger& ledger = version.ledger;
@@ -104,13 +107,15 @@ Version decode_manifest(std::string_view text, const std::string& path) {
 }
 
 std::string encode_catalogue(const Segment& segment) {
-  return Json(Catalogue{segment.layout, segment.batches, segment.rows, segment.memory_bytes, segment.index})
+  return Json(Catalogue{segment.layout, segment.batches, segment.rows, segment.memory_bytes, segment.index,
+                        segment.parts})
       .dump();
 }
 
 void decode_catalogue(std::string_view text, Segment& segment) {
-  auto [layout, batches, rows, memory_bytes, index] = Json::parse(text).get<Catalogue>();
-  segment = {segment.file, std::move(layout), std::move(batches), rows, memory_bytes, index};
+  auto [layout, batches, rows, memory_bytes, index, parts] = Json::parse(text).get<Catalogue>();
+  segment = {segment.file, std::move(layout), std::move(batches), rows, memory_bytes,
+             index,        std::move(parts)};
 }
 
 // One line of JSON for the manifest and for each catalogue, then the directory, which may be any bytes.

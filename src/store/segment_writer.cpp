@@ -1,6 +1,7 @@
 #include "store/segment_writer.hpp"
 
 #include <filesystem>
+#include <map>
 
 #include "base/fail.hpp"
 #include "column/gather.hpp"
@@ -15,8 +16,38 @@ namespace {
 constexpr size_t kBlockRows = 8192;
 constexpr size_t kBlockBytes = 2 << 20;
 
-std::string_view as_bytes(const std::vector<BlockEntry>& blocks) {
-  return {reinterpret_cast<const char*>(blocks.data()), blocks.size() * sizeof(BlockEntry)};
+template <class T>
+std::string_view as_bytes(const std::vector<T>& entries) {
+  return {reinterpret_cast<const char*>(entries.data()), entries.size() * sizeof(T)};
+}
+
+template <class T>
+std::vector<T> gather_entries(Cluster& cluster, const std::vector<T>& own) {
+  std::vector<T> all;
+  for (const std::string& bytes : cluster.gather(as_bytes(own))) {
+    const size_t before = all.size();
+    all.resize(before + bytes.size() / sizeof(T));
+    bytes.copy(reinterpret_cast<char*>(all.data() + before), bytes.size());
+  }
+  return all;
+}
+
+/// Brings each day's blocks together, given the part of each block, and returns the days' parts.
+std::vector<Part> arrange_by_day(std::vector<BlockEntry>& blocks, const std::vector<Part>& of_blocks) {
+  std::map<Day, std::vector<size_t>> days;
+  for (size_t block = 0; block < blocks.size(); ++block) days[of_blocks[block].day].push_back(block);
+  const std::vector<BlockEntry> unordered = std::exchange(blocks, {});
+  std::vector<Part> parts;
+  for (const auto& [day, members] : days) {
+    Part& part = parts.emplace_back(day);
+    for (const size_t block : members) {
+      ensure(part.blocks++ == 0 || blocks.back().hashes.last <= unordered[block].hashes.first);
+      part.memory_bytes += blocks.emplace_back(unordered[block]).memory_bytes;
+      part.ids.add(of_blocks[block].ids);
+      part.links.add(of_blocks[block].links);
+    }
+  }
+  return parts;
 }
 
 }  // namespace
@@ -38,18 +69,27 @@ void SegmentWriter::append(const Chunk& rows) {
   pending_bytes_ += rows.byte_size();
   const size_t blocks = std::max(pending_rows_ / kBlockRows, pending_bytes_ / kBlockBytes);
   if (blocks == 0) return;
-  const Chunk all = concat(std::exchange(pending_, {}));
   pending_rows_ = pending_bytes_ = 0;
-  const size_t block_rows = (all.size() + blocks - 1) / blocks;
-  for (size_t begin = 0; begin < all.size(); begin += block_rows) {
-    encode(all.slice(begin, std::min(block_rows, all.size() - begin)));
+  encode_blocks(concat(std::exchange(pending_, {})), blocks);
+}
+
+void SegmentWriter::append_part(const Chunk& rows, Part part) {
+  ensure(rows.types() == segment_.layout.types());
+  encode_blocks(rows, std::max({rows.size() / kBlockRows, rows.byte_size() / kBlockBytes, size_t{1}}));
+  parts_.resize(blocks_.size(), part);
+}
+
+void SegmentWriter::encode_blocks(const Chunk& rows, size_t blocks) {
+  const size_t block_rows = (rows.size() + blocks - 1) / blocks;
+  for (size_t begin = 0; begin < rows.size(); begin += block_rows) {
+    encode(rows.slice(begin, std::min(block_rows, rows.size() - begin)));
   }
   if (std::cmp_greater(encoded_.size(), cluster_.chunk_bytes() * 2)) write_round(true);
 }
 
 void SegmentWriter::encode(const Chunk& block) {
   const std::span<const Hash> hashes = hashes_of(block);
-  ensure(std::ranges::is_sorted(hashes) && (blocks_.empty() || blocks_.back().hashes.last <= hashes.front()));
+  ensure(std::ranges::is_sorted(hashes));
   const size_t start = encoded_.size();
   encode_block(block, encoded_);
   const std::string_view bytes = encoded_.view().substr(start);
@@ -83,14 +123,11 @@ Extent SegmentWriter::write_from_root(const std::string& dataset, std::string_vi
 }
 
 Segment SegmentWriter::finish(std::vector<Batch> batches) {
-  std::vector<BlockEntry> all;
-  for (const std::string& bytes : cluster_.gather(as_bytes(blocks_))) {
-    const size_t before = all.size();
-    all.resize(before + bytes.size() / sizeof(BlockEntry));
-    bytes.copy(reinterpret_cast<char*>(all.data() + before), bytes.size());
-  }
+  std::vector<BlockEntry> all = gather_entries(cluster_, blocks_);
+  const std::vector<Part> parts = gather_entries(cluster_, parts_);
+  if (!parts.empty()) segment_.parts = arrange_by_day(all, parts);
   for (size_t i = 0; i < all.size(); ++i) {
-    ensure(i == 0 || all[i - 1].hashes.last <= all[i].hashes.first);
+    ensure(i == 0 || !parts.empty() || all[i - 1].hashes.last <= all[i].hashes.first);
     segment_.rows += all[i].rows;
     segment_.memory_bytes += all[i].memory_bytes;
   }

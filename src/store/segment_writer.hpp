@@ -18,12 +18,16 @@ class SegmentWriter {
   /// Takes rows of the layout, in rising order of hash from call to call. When this rank has encoded enough,
   /// it waits for the others, and all write.
   void append(const Chunk& rows);
+  /// In place of `append`, for a segment in parts: takes rows of `part`'s day and within its bounds. Only
+  /// each day's hashes must rise from call to call.
+  void append_part(const Chunk& rows, Part part);
   /// Collective. Writes the last rows.
   void end_rows();
   /// Collective, after `end_rows`. Syncs the file and renames it into place. No version names it yet.
   Segment finish(std::vector<Batch> batches);
 
  private:
+  void encode_blocks(const Chunk& rows, size_t blocks);
   void encode(const Chunk& block);
   bool write_round(bool more);
   Extent write_from_root(const std::string& dataset, std::string_view bytes);
@@ -37,6 +41,7 @@ class SegmentWriter {
   size_t pending_bytes_ = 0;
   ByteSink encoded_;
   std::vector<BlockEntry> blocks_;
+  std::vector<Part> parts_;  // One for each block, or none.
   size_t written_blocks_ = 0;
   int rounds_ = 0;
 };

@@ -2,6 +2,7 @@
 
 // What one version of a table directory holds.
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -69,6 +70,24 @@ struct SegmentFile {
   bool operator==(const SegmentFile&) const = default;
 };
 
+/// The least and the greatest of some numbers. It starts empty.
+struct Bounds {
+  int64_t least = INT64_MAX;
+  int64_t most = INT64_MIN;
+
+  void add(Bounds other) { *this = {std::min(least, other.least), std::max(most, other.most)}; }
+  bool overlaps(Bounds other) const { return std::max(least, other.least) <= std::min(most, other.most); }
+};
+
+/// The blocks of a segment that hold one day. They follow each other in the index, in rising order of hash.
+struct Part {
+  Day day = 0;
+  int32_t blocks = 0;
+  int64_t memory_bytes = 0;
+  Bounds ids;    ///< Of the rows' own ids.
+  Bounds links;  ///< Of the ids that they refer to.
+};
+
 /// A segment's file, and what the catalogue inside it says. Batches are listed here and not in the manifest,
 /// so that the manifest does not grow with them.
 struct Segment {
@@ -78,6 +97,7 @@ struct Segment {
   int64_t rows = 0;
   int64_t memory_bytes = 0;
   Extent index;
+  std::vector<Part> parts;  ///< By rising day. None where all blocks are in one order of hash.
 };
 
 struct TableColumn {

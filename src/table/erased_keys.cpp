@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "base/text.hpp"
 #include "column/format.hpp"
 #include "column/gather.hpp"
 #include "column/sort.hpp"
@@ -17,6 +18,11 @@ StoredLayout digest_layout() { return {{{0, Kind::int64}, {1, Kind::int64}}, {0}
 Uint128 whole(uint64_t high, uint64_t low) { return Uint128{high} << 64 | low; }
 
 }  // namespace
+
+void choose_salt(Cluster& cluster, Ledger& ledger) {
+  if (!ledger.erased)
+    ledger.salt = std::stoull(cluster.from_root([] { return random_token(16); }), nullptr, 16);
+}
 
 ErasedKeys::ErasedKeys(Cluster& cluster, const Version& version) : salt_(version.ledger.salt) {
   if (!version.ledger.erased) return;

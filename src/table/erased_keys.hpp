@@ -7,6 +7,9 @@
 
 namespace zipper {
 
+/// Collective. Gives a table from which nothing was erased yet the salt for its digests.
+void choose_salt(Cluster& cluster, Ledger& ledger);
+
 /// The keys that were erased from a table, known only by salted 128-bit digests. A digest is made from the
 /// key's text, so it outlasts a change of the key's type. Every rank holds them all.
 class ErasedKeys {

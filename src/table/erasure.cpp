@@ -28,7 +28,9 @@ void scan(Cluster& cluster, const Version& all, const Segment& segment, const St
                  [&](const Chunk& slice) { visit(slice, slice.select(key)); });
 }
 
-void replace(Version& next, const Segment& original, const Segment& rewritten) {
+}  // namespace
+
+void replace_segment(Version& next, const Segment& original, const Segment& rewritten) {
   std::map<std::string, Ledger::Replacement>& replaced = next.ledger.replaced;
   for (auto& [name, replacement] : replaced) {
     if (replacement.file == original.file) replacement.file = rewritten.file;
@@ -38,8 +40,6 @@ void replace(Version& next, const Segment& original, const Segment& rewritten) {
     if (segment.file == original.file) segment = rewritten;
   }
 }
-
-}  // namespace
 
 void propose_where(Cluster& cluster, const Version& all, ColumnId column, const std::string& value,
                    ErasedKeys& erased) {
@@ -76,7 +76,7 @@ int64_t remove_erased(Transaction& transaction, const Version& all, const Erased
     scan(cluster, all, segment, segment.layout,
          [&](const Chunk& slice, const Chunk& keys) { writer.append(take(slice, erased.surviving(keys))); });
     writer.end_rows();
-    replace(next, segment, writer.finish(segment.batches));
+    replace_segment(next, segment, writer.finish(segment.batches));
   }
   return removed;
 }

@@ -7,6 +7,9 @@
 
 namespace zipper {
 
+/// Makes `next`, and through it every older version, read `rewritten` in place of `original`.
+void replace_segment(Version& next, const Segment& original, const Segment& rewritten);
+
 /// Collective. Proposes every key for which some segment of `all` holds `value` in the column.
 void propose_where(Cluster& cluster, const Version& all, ColumnId column, const std::string& value,
                    ErasedKeys& erased);

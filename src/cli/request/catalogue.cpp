@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/request/shared_options.hpp"
+#include "cli/request/wide_forms.hpp"
 #include "cli/request/work.hpp"
 
 namespace zipper::cli {
@@ -78,6 +79,7 @@ void describe(Form& form, Export& command) {
   form.add("columns", "COLS", command.columns, "Only these columns");
   form.add("version", "N", command.version, "Read an older version");
   form.add("since-version", "N", command.since_version, "All rows of the keys affected since this version");
+  add_view_options(form, command);
   add_output_options(form, command.output);
   add_open_end(form, command.open_end);
   scans(form, command.table);
@@ -156,17 +158,24 @@ void describe(Form& form, Vacuum& vacuum) {
 }
 
 void describe(Form& form, Generate& generate) {
-  form.add("kind", "users|delta|snapshot|history", generate.kind, "What to make").positional().required();
+  form.add("kind", "users|delta|snapshot|history|logs|orders|details|provinces", generate.kind,
+           "What to make")
+      .positional()
+      .required();
   form.add("users", "N", generate.users, "Users in the first load; by default 100000");
   form.add("day", "N", generate.day, "Days after the first load, which is on 2020-06-14");
   form.add("changed", "SHARE", generate.changed, "The share of users in a day's delta; by default 0.01");
+  form.add("records", "N", generate.records, "Log records, or orders; by default 100000");
+  form.add("days", "N", generate.days, "The days that they spread over, from --day on; by default 1");
   form.add("seed", "N", generate.seed, "Another seed gives other rows");
   add_output_options(form, generate.output);
   add_open_end(form, generate.open_end);
   form.work_bytes = [&generate] {
     constexpr double kRowBytes = 125;
-    const double rows =
-        static_cast<double>(generate.users) * (generate.kind == "delta" ? generate.changed : 1);
+    const bool counts_records =
+        generate.kind == "logs" || generate.kind == "orders" || generate.kind == "details";
+    const double rows = static_cast<double>(counts_records ? generate.records : generate.users) *
+                        (generate.kind == "delta" ? generate.changed : 1);
     return static_cast<int64_t>(std::min(rows * kRowBytes, 0x1p62));
   };
 }
@@ -191,6 +200,11 @@ std::span<const Entry> catalogue() {
       {"erase", "Remove keys from every kept version, for good", "users 42", Erase{}},
       {"compact", "Fold a table's segments into one", "users", Compact{}},
       {"vacuum", "Delete versions that were superseded long ago", "users --retain 7d", Vacuum{}},
+      {"enrich", "Join each fact to the state that was true on its day",
+       "sales.csv --with users --on user_id --at sold_at -o out.parquet", Enrich{}},
+      {"dau", "Add app logs to the daily active users", "visits logs/ --job jobs/dau.toml", Dau{}},
+      {"orders", "Add orders and details to the order wide table",
+       "sales --orders o.csv --details d.csv --job jobs/order_wide.toml", Orders{}},
       {"generate", "Make seeded data, for trying and timing", "delta --users 1000000 --day 1 -o delta.csv",
        Generate{}},
   };

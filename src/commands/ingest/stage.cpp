@@ -82,16 +82,7 @@ std::optional<Staged> try_stage(Cluster& cluster, Input& input, const IngestPlan
 
 }  // namespace
 
-void Staged::report(Outcome& outcome) const {
-  Names parts;
-  for (auto [reason, count] : set_aside) {
-    outcome.facts[reason] = outcome.facts.value(reason, int64_t{0}) + count;
-    std::string words = reason;
-    std::ranges::replace(words, '_', ' ');
-    if (count > 0) parts.push_back(count_of(count, words, words));
-  }
-  if (!parts.empty()) outcome.message += "; left out: " + join(parts);
-}
+void Staged::report(Outcome& outcome) const { report_left_out(set_aside, outcome); }
 
 std::unique_ptr<Input> open_input(Cluster& cluster, const IngestPlan& plan, const Contents& contents) {
   const Settings& settings = contents.settings;

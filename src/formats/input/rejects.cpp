@@ -122,11 +122,14 @@ int64_t Rejects::finish(Cluster& cluster) {
 
 void Rejects::write(const std::vector<Flaw>& flaws) const {
   const std::string& path = settings_.options.rejects;
+  const std::optional<File> earlier =
+      settings_.context.append_rejects ? File::open_if_present(path, O_RDONLY) : std::nullopt;
+  if (earlier && flaws.empty()) return;
   make_directories(parent_of(path));
   const std::string temporary = std::format("{}.{}.tmp", path, random_token());
   File out(temporary, O_WRONLY | O_CREAT | O_EXCL);
   try {
-    std::string text = "file,line,column,problem,record\n";
+    std::string text = earlier ? earlier->read_all() : "file,line,column,problem,record\n";
     int64_t written = 0;
     std::optional<LineWalker> walker;
     for (const Flaw& flaw : flaws) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "column/arrow.hpp"
 #include "formats/output/staging.hpp"
 #include "formats/output/writers.hpp"
@@ -78,6 +79,9 @@ OutputPointer write_file(Cluster& cluster, File& file, const OutputPlan& plan) {
 }
 
 std::unique_ptr<Output> Output::open(Cluster& cluster, const OutputOptions& options, OutputLayout layout) {
+  if (is_url(options.path)) {
+    fail(Exit::usage, "only the state of 'zipper dau' or 'zipper orders' goes to a URL; give -o a path");
+  }
   OutputPlan plan(options, std::move(layout));
   if (options.sink) {
     if (!options.path.empty()) fail(Exit::usage, "an output takes a path or a sink, not both");
@@ -96,6 +100,11 @@ std::unique_ptr<Output> Output::open(Cluster& cluster, const OutputOptions& opti
   return with_spelled_dates(plan, [&](const OutputPlan& spelled) {
     return write_stream(cluster, is_standard_output(options) ? "" : options.path, spelled);
   });
+}
+
+bool is_url(const std::string& path) {
+  const std::string scheme = fold_name(path.substr(0, path.find("://")));
+  return path.find("://") != std::string::npos && (scheme == "http" || scheme == "https");
 }
 
 bool needs_rounds(const OutputOptions& options) { return !options.sink && !is_parts_directory(options); }
