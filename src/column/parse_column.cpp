@@ -132,7 +132,7 @@ void ColumnParser::append_values(std::span<const std::string_view> texts, uint8_
   const auto unusual = [&](Row row) __attribute__((noinline)) -> std::optional<T> {
     const std::string_view text = trim(texts[row]);
     if (text.empty()) return std::nullopt;
-    if (const auto value = thorough(text)) return *value;
+    if (std::optional<T> value = thorough(text)) return value;
     if (!rules_->zero_dates_are_null || !is_time(type_) || !is_zero_date(text)) {
       on_bad(row, explain_bad_value(text, type_, *rules_));
     }

@@ -58,13 +58,13 @@ constexpr uint32_t byte_at(uint64_t word, int index) { return (word >> (8 * inde
   return true;
 }
 
-/// The ten bytes `YYYY-MM-DD`, but for 29 February.
-[[gnu::always_inline]] inline bool day_at(const char* text, Day& day) {
+/// The first ten bytes as `YYYY-MM-DD`, but for 29 February.
+[[gnu::always_inline]] inline bool day_at(std::string_view text, Day& day) {
   static constexpr std::array<uint8_t, 13> kLength = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
   static constexpr std::array<uint16_t, 13> kSinceMarch = {0,   306, 337, 0,   31,  61, 92,
                                                            122, 153, 184, 214, 245, 275};
-  const uint64_t front = load(text) ^ load("0000-00-");
-  const uint64_t back = load(text + 2) ^ load("00-00-00");
+  const uint64_t front = load(&text[0]) ^ load("0000-00-");
+  const uint64_t back = load(&text[2]) ^ load("00-00-00");
   if ((bytes_above(front, load("\t\t\t\t\0\t\t\0")) | bytes_above(back, each_byte(9))) != 0) return false;
   const uint32_t year = byte_at(digit_pairs(front), 0) * 100 + byte_at(digit_pairs(front), 2);
   const uint32_t month = byte_at(digit_pairs(front), 5);
@@ -78,13 +78,13 @@ constexpr uint32_t byte_at(uint64_t word, int index) { return (word >> (8 * inde
   return true;
 }
 
-inline bool date(std::string_view text, Day& day) { return text.size() == 10 && day_at(text.data(), day); }
+inline bool date(std::string_view text, Day& day) { return text.size() == 10 && day_at(text, day); }
 
 /// `YYYY-MM-DD HH:MM:SS` with a space or `T`, and up to six digits of fraction.
 [[gnu::always_inline]] inline bool timestamp(std::string_view text, int64_t& micros) {
   static constexpr std::array<uint32_t, 7> kMicrosPerUnit = {0, 100'000, 10'000, 1'000, 100, 10, 1};
   Day day = 0;
-  if (text.size() < 19 || (text[10] != ' ' && text[10] != 'T') || !day_at(text.data(), day)) return false;
+  if (text.size() < 19 || (text[10] != ' ' && text[10] != 'T') || !day_at(text, day)) return false;
   const uint64_t clock = load(text.data() + 11) ^ load("00:00:00");
   const uint64_t pairs = digit_pairs(clock);
   if (bytes_above(clock, load("\2\t\0\5\t\0\5\t")) != 0 || byte_at(pairs, 0) > 23) return false;

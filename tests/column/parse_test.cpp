@@ -58,7 +58,7 @@ TEST(Parse, IntegersAreExact) {
   expect_refused(Kind::int32, {"NULL"}, "--null");
   EXPECT_FALSE(parse_canonical_integer("1.0") || parse_canonical_integer("-0") ||
                parse_canonical_integer(""));
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
   std::vector<int64_t> values(10'000);
   for (int64_t& value : values) value = static_cast<int64_t>(random()) >> (random() % 64);
   expect_round_trip(int_column(values));
@@ -84,7 +84,7 @@ TEST(Parse, FloatsComeBack) {
   expect_values(Kind::float64,
                 {{"0.10000000000000001", "0.1"}, {"-inf", "-Infinity"}, {"NAN", "NaN"}, {"+1E2", "100.0"}});
   expect_refused(Kind::float64, {"9007199254740993", "1e999", "1e-999", "0x10", "--1"}, "--type");
-  std::mt19937_64 random(2);
+  std::mt19937_64 random(2);  // NOLINT(bugprone-random-generator-seed)
   std::vector<double> values = {-0.0, 5e-324, INFINITY};
   while (values.size() < 10'000) {
     if (const auto value = std::bit_cast<double>(random()); !std::isnan(value)) values.push_back(value);
@@ -130,7 +130,7 @@ TEST(Parse, TimesKeepEveryDigit) {
                  {"2020-06-14 24:00:00", "2020-06-14 20:60:00", "2020-06-14 20:05:60", "2020-06-14 20",
                   "2020-06-14 20:05:00.", "2020-06-14 20:05:00 CST", "999999-01-01 00:00:00"},
                  "--type");
-  std::mt19937_64 random(3);
+  std::mt19937_64 random(3);  // NOLINT(bugprone-random-generator-seed)
   std::vector<int64_t> times = {9'089'380'393'200'000'000};
   while (times.size() < 10'000)
     times.push_back(kFirstDay * kMicrosPerDay + static_cast<int64_t>(random() >> 6));

@@ -110,7 +110,7 @@ TEST_F(CsvInput, SplitsLargeFilesWhereQuotesMislead) {
 }
 
 TEST_F(CsvInput, ReadsRandomTablesBack) {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
   const Names parts = {"a", "\"", ",", "\n", "\r\n", " ", "张", "\\N", std::string(70, 'x')};
   std::string content = "n,a,b\n";
   Names expected = {"n|a|b"};

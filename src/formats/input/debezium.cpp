@@ -97,7 +97,7 @@ std::optional<std::string> time_text(int64_t count, Encoding encoding) {
   const int64_t per_day = encoding.kind == Encoding::days ? 1 : 86'400 * per_second;
   const int64_t day = count / per_day - (count % per_day < 0 ? 1 : 0);
   if (day < kFirstDay || day > kOpenDay) return std::nullopt;
-  const std::string date = date_text(static_cast<Day>(day));
+  std::string date = date_text(static_cast<Day>(day));
   if (encoding.kind == Encoding::days) return date;
   const int64_t in_day = (count % per_day + per_day) % per_day;
   return date + ' ' + clock_text(in_day / per_second, in_day % per_second, encoding.digits);

@@ -27,14 +27,14 @@ class FieldIndex {
   }
   /// The fields as they were written. A record's last may end in carriage returns.
   struct Fields {
-    const char* text;
+    std::string_view text;
     const uint32_t* ends;
     std::string_view operator[](size_t field) const {
       const uint32_t begin = ends[field] + 1;
-      return {text + begin, ends[field + 1] - begin};
+      return {text.data() + begin, ends[field + 1] - begin};
     }
   };
-  Fields fields() const { return {text_.data(), ends()}; }
+  Fields fields() const { return {text_, ends()}; }
   size_t field_begin(size_t field) const { return static_cast<uint32_t>(ends()[field] + 1); }
   /// The field that the text ends in.
   size_t open_field() const { return fields_; }

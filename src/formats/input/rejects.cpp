@@ -89,18 +89,18 @@ void Rejects::refuse_too_many(const Flaw& first) const {
                                              limit(), settings_.respell("--max-rejects"), describe(first)));
 }
 
-void Rejects::add(Flaw flaw) {
+void Rejects::add(const Flaw& flaw) {
   if (flaw.fatal || settings_.options.rejects.empty()) throw InputError(flaw.origin, describe(flaw));
-  flaws_.try_emplace(flaw.origin, std::move(flaw));
+  flaws_.try_emplace(flaw.origin, flaw);
   if (std::ssize(flaws_) > limit()) refuse_too_many(flaws_.begin()->second);
 }
 
 std::vector<Origin> Rejects::add_all(std::vector<Flaw> flaws) {
   std::ranges::stable_sort(flaws, {}, &Flaw::origin);
   std::vector<Origin> origins;
-  for (Flaw& flaw : flaws) {
+  for (const Flaw& flaw : flaws) {
     origins.push_back(flaw.origin);
-    add(std::move(flaw));
+    add(flaw);
   }
   return origins;
 }

@@ -18,7 +18,7 @@ class Rejects {
   Rejects(const Catalog& catalog, const InputSettings& settings) : catalog_(catalog), settings_(settings) {}
 
   /// Throws an `InputError`, or sets the row aside.
-  void add(Flaw flaw);
+  void add(const Flaw& flaw);
   /// The same for each row's first flaw, in input order. Returns the rows' origins, rising.
   std::vector<Origin> add_all(std::vector<Flaw> flaws);
   void clear() { flaws_.clear(); }
