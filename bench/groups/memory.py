@@ -17,7 +17,9 @@ def run(bench: Bench) -> Iterator[Result]:
     users, snapshot = generated(bench, "users", "csv"), generated(bench, "snapshot", "csv", day=1)
     changes = delta(bench, 1)
     budget_bytes = max(size_of(users) // 10 // bench.cores, LEAST_BUDGET_BYTES)
-    table, old, exported, new = (bench.scratch / name for name in ("users", "old.h5", "all.h5", "new.h5"))
+    table, old, exported, new = (
+        bench.scratch / name for name in ("users", "old.parquet", "all.h5", "new.h5")
+    )
     commands = {
         "init": ("init", table, users, "--snapshot", "--date", date_of(0), *JOB),
         "export, one segment": ("export", table, "-o", old),

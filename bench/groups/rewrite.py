@@ -9,7 +9,7 @@ import polars as pl
 from bench.duck import digest_file, literal, read_csv, read_parquet, timed_sql
 from bench.harness import Bench, Contender, seconds_of
 from bench.results import Result, versus
-from bench.users import FLAT, JOB, USER, date_of, delta, generated, rewritten
+from bench.users import FLAT, JOB, USER, date_of, delta, generated, history_table, rewritten
 
 ORDER = 30
 
@@ -37,7 +37,9 @@ def rewrite_in_polars(old: Path, delta_csv: Path, new: Path) -> None:
 
 
 def run(bench: Bench) -> Iterator[Result]:
-    changes, old_h5 = delta(bench, 1), generated(bench, "history", "h5")
+    changes, by_id = delta(bench, 1), generated(bench, "history", "h5")
+    # From the second night on, the old table is zipper's own output, which is in order of hash.
+    own = bench.cached("own.h5", lambda path: bench.zipper("export", history_table(bench), "-o", path))
     history = read_parquet(generated(bench, "history", "parquet"))
     # All read the Parquet that DuckDB writes by default.
     old = bench.cached(
@@ -58,8 +60,8 @@ def run(bench: Bench) -> Iterator[Result]:
             writes=out,
         )
 
-    h5, duck, parquet, polars, one_rank = bench.race(
-        ours("zipper, HDF5", old_h5, "-n", bench.cores),
+    h5, duck, parquet, polars, first_night, one_rank = bench.race(
+        ours("zipper, HDF5", own, "-n", bench.cores),
         Contender(
             "DuckDB", lambda _: timed_sql(bench, sql), lambda: digest_file(bench, new, FLAT), writes=new
         ),
@@ -70,8 +72,10 @@ def run(bench: Bench) -> Iterator[Result]:
             lambda: digest_file(bench, new, FLAT),
             writes=new,
         ),
-        ours("itself on one rank", old_h5, "-n", 1),
+        ours("zipper, HDF5 in order of id", by_id, "-n", bench.cores),
+        ours("itself on one rank", own, "-n", 1),
     )
-    yield versus("rewrite, HDF5 to HDF5", h5, duck, polars, must=1.5, goal=3)
+    yield versus("rewrite, its own HDF5 to HDF5", h5, duck, polars, must=1.5, goal=3)
+    yield versus("rewrite, HDF5 in order of id to HDF5", first_night, duck, polars, must=1.5, goal=3)
     yield versus("rewrite, Parquet to Parquet", parquet, duck, polars, must=0.8, goal=2)
     yield versus(f"rewrite on {bench.cores} ranks", h5, one_rank, must=1.6, goal=1.9)

@@ -30,7 +30,7 @@ def bench(tmp_path):
 
 
 def test_zipper_and_its_peers_give_the_same_rows(bench, tmp_path):
-    assert "| rewrite, HDF5 to HDF5 |" in bench("main,snapshot").stdout
+    assert "| rewrite, its own HDF5 to HDF5 |" in bench("main,snapshot").stdout
     results = tmp_path / "10000-users/results"
     [ratio, *_] = json.loads((results / "rewrite.json").read_text())["ratios"]
     assert set(ratio["samples"]) == {"zipper, HDF5", "DuckDB", "Polars"}
