@@ -11,27 +11,35 @@
 namespace zipper {
 namespace {
 
-void propose_from_file(Cluster& cluster, InputOptions options, const Contents& contents, ErasedKeys& erased) {
+Schema offered_by(const Input& input) {
+  Schema schema;
+  for (const InputColumn& column : input.columns()) schema.push_back({column.name, {}});
+  return schema;
+}
+
+/// A bare list of keys has no header, and its first line may not even pass for one.
+std::unique_ptr<Input> open_keys(Cluster& cluster, InputOptions options, const Contents& contents) {
   const Names key = Shape(contents).key_names;
   const InputContext context{
       .table_columns = key, .key = key, .timezone = contents.settings.timezone, .allow_rejects = false};
-  std::unique_ptr<Input> input = Input::open(cluster, options, context);
-  const auto offered = [&] {
-    Schema schema;
-    for (const InputColumn& column : input->columns()) schema.push_back({column.name, {}});
-    return schema;
+  std::unique_ptr<Input> input;
+  const auto is_named = [&](const std::string& name) {
+    return find_field(offered_by(*input), name).has_value();
   };
-  // A bare list of keys has no header.
-  if (options.names.empty() && input->columns().size() == key.size() && !input->columns()[0].type &&
-      std::ranges::none_of(
-          key, [&](const std::string& name) { return find_field(offered(), name).has_value(); })) {
-    options.names = key;
-    input = Input::open(cluster, options, context);
-  }
+  const std::optional<Error> error = cluster.attempt([&] { input = Input::open(cluster, options, context); });
+  const bool is_bare = error || (input->columns().size() == key.size() && !input->columns()[0].type &&
+                                 std::ranges::none_of(key, is_named));
+  if (is_bare && options.names.empty()) options.names = key;
+  return is_bare ? Input::open(cluster, options, context) : std::move(input);
+}
+
+void propose_from_file(Cluster& cluster, const InputOptions& options, const Contents& contents,
+                       ErasedKeys& erased) {
+  const std::unique_ptr<Input> input = open_keys(cluster, options, contents);
   if (input->columns().empty()) return;
   std::vector<Wanted> wanted;
   for (const size_t column : key_columns(contents)) {
-    const std::optional<size_t> found = find_field(offered(), contents.columns[column].name);
+    const std::optional<size_t> found = find_field(offered_by(*input), contents.columns[column].name);
     if (!found) {
       fail(Exit::refused, "{} lacks the key column {}; give it a header that names it",
            printable(input->name()), quote(contents.columns[column].name));
