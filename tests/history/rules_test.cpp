@@ -90,8 +90,10 @@ TEST(Chain, RepairsAndReportsEachKindOfFault) {
   const Events events = chain(observations, observations.events(),
                               [&](const ChainFault& fault) { faults.emplace_back(fault.kind, fault.row); });
   EXPECT_EQ(story.rows(observations, events, 7), "a 1-3, b 4-5, c 8-8");
-  EXPECT_EQ(faults, (decltype(faults){{ChainFault::backwards, 1}, {ChainFault::duplicate, 3},
-                                      {ChainFault::superseded, 4}, {ChainFault::overlap, 0}}));
+  EXPECT_EQ(faults, (decltype(faults){{ChainFault::backwards, 1},
+                                      {ChainFault::duplicate, 3},
+                                      {ChainFault::superseded, 4},
+                                      {ChainFault::overlap, 0}}));
 }
 
 TEST(Effect, ASnapshotIsCountedAgainstTheTableAndStoredAgainstTheLastSnapshot) {
@@ -113,8 +115,10 @@ TEST(Effect, ASnapshotIsCountedAgainstTheTableAndStoredAgainstTheLastSnapshot) {
 
   KeyCounts counts;
   effect.count(counts);
-  EXPECT_EQ(std::tuple(counts.fresh, counts.changed, counts.unchanged, counts.deleted, counts.only_ignored), std::tuple(1, 1, 2, 1, 1));
-  std::vector<int64_t> keys = values_of(observations.materialize(effect.difference(own, observations.order.turn_of(first), own), 6)[3]);
+  EXPECT_EQ(std::tuple(counts.fresh, counts.changed, counts.unchanged, counts.deleted, counts.only_ignored),
+            std::tuple(1, 1, 2, 1, 1));
+  std::vector<int64_t> keys = values_of(
+      observations.materialize(effect.difference(own, observations.order.turn_of(first), own), 6)[3]);
   std::ranges::sort(keys);
   EXPECT_EQ(keys, (std::vector<int64_t>{3, 4, 5}));
 }

@@ -48,8 +48,10 @@ Column random_column(Type type, size_t rows, unsigned null_percent, std::mt19937
     } else if (type.is_bytes()) {
       builder.append_text(std::string(random() % 40, static_cast<char>('a' + random() % 3)));
     } else {
-      const Int128 value = (static_cast<Int128>(static_cast<int64_t>(random())) * 1'000'000) >> (random() % 90);
-      visit_width(type, [&]<class T>(T) { builder.append(static_cast<T>(sizeof(T) == 1 ? value & 1 : value)); });
+      const Int128 value =
+          (static_cast<Int128>(static_cast<int64_t>(random())) * 1'000'000) >> (random() % 90);
+      visit_width(type,
+                  [&]<class T>(T) { builder.append(static_cast<T>(sizeof(T) == 1 ? value & 1 : value)); });
     }
   }
   return builder.finish();
@@ -60,7 +62,8 @@ Chunk random_block(size_t rows, unsigned null_percent, std::mt19937_64& random) 
   Rows keys(rows);
   for (size_t row = 1; row < rows; ++row) keys[row] = keys[row - 1] + random() % 2;
   Chunk block{{int_column({keys.begin(), keys.end()})}};
-  for (const Type type : {Type(Kind::boolean), Type(Kind::int32), Type(Kind::float64), Type::decimal(38, 2), Type(Kind::string)}) {
+  for (const Type type : {Type(Kind::boolean), Type(Kind::int32), Type(Kind::float64), Type::decimal(38, 2),
+                          Type(Kind::string)}) {
     block.columns.push_back(random_column(type, rows, null_percent, random));
     block.columns.push_back(take(block.columns.back(), keys));
   }
@@ -78,7 +81,8 @@ TEST(Block, GivesBackEveryTypeWithAnyShareOfNulls) {
       for (size_t index = 1; index < block.columns.size(); ++index) {
         const Column decoded = decoder.column(index - 1, block[index].type());
         ASSERT_EQ(decoded.raw(0, rows), block[index].raw(0, rows)) << index;
-        for (size_t row = 0; row < rows; ++row) ASSERT_TRUE(compare(decoded, row, block[index], row) == 0) << index;
+        for (size_t row = 0; row < rows; ++row)
+          ASSERT_TRUE(compare(decoded, row, block[index], row) == 0) << index;
       }
     }
   }

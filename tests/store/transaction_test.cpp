@@ -34,7 +34,8 @@ class TransactionTest : public RanksTest {
     Shuffle shuffle(cluster, Stripes::whole(cluster));
     shuffle.add({{hash_keys({{int_column(keys)}}), int_column(keys), text_column(texts)}});
     const auto writer = transaction.start_segment(layout());
-    for_each_slice(cluster, shuffle.stripes(), shuffle.finish(), [&](const Chunk& slice) { writer->append(slice_sorted(slice)); });
+    for_each_slice(cluster, shuffle.stripes(), shuffle.finish(),
+                   [&](const Chunk& slice) { writer->append(slice_sorted(slice)); });
     writer->end_rows();
     return writer->finish({});
   }
@@ -54,9 +55,12 @@ class TransactionTest : public RanksTest {
   int64_t count_keys(std::optional<int64_t> number = {}) {
     const Version version = load_version(cluster, table, number);
     int64_t rows = 0;
-    for_each_slice(cluster, Stripes::whole(cluster), open_segments(cluster, version, version.contents.segments, layout()), [&](const Chunk& slice) {
-      for (size_t row = 0; row < slice.size(); ++row) rows += slice[2].text(row) == std::to_string(mix(slice[1].values<int64_t>()[row])) ? 1 : 0;
-    });
+    for_each_slice(
+        cluster, Stripes::whole(cluster),
+        open_segments(cluster, version, version.contents.segments, layout()), [&](const Chunk& slice) {
+          for (size_t row = 0; row < slice.size(); ++row)
+            rows += slice[2].text(row) == std::to_string(mix(slice[1].values<int64_t>()[row])) ? 1 : 0;
+        });
     return cluster.sum(rows);
   }
 
@@ -64,7 +68,8 @@ class TransactionTest : public RanksTest {
 };
 
 TEST_F(TransactionTest, EveryVersionKeepsItsOwnRows) {
-  for (const int64_t keys : {100'000, 0, 1}) change([&](Transaction& transaction) { add_segment(transaction, keys); });
+  for (const int64_t keys : {100'000, 0, 1})
+    change([&](Transaction& transaction) { add_segment(transaction, keys); });
   EXPECT_EQ(count_keys(1), 100'000);
   EXPECT_EQ(count_keys(2), 0);
   EXPECT_EQ(count_keys(), 1);
@@ -85,7 +90,8 @@ TEST_F(TransactionTest, AFailureOnOneRankLeavesNoFile) {
   EXPECT_EQ(count_keys(), 5);
 }
 
-// A process never conflicts with its own fcntl lock, so a nested transaction is a writer that the lock did not stop.
+// A process never conflicts with its own fcntl lock, so a nested transaction is a writer that the lock did
+// not stop.
 TEST_F(TransactionTest, AWriterWhoseVersionWasTakenAndVacuumedAwayStillLoses) {
   change([&](Transaction& transaction) { add_segment(transaction, 1); });
   const auto error = error_of([&] {

@@ -32,7 +32,8 @@ TEST(Compaction, SegmentsAndRewritingGrowLogarithmically) {
 
 TEST(Compaction, AMostlyDeadSegmentIsDueAlone) {
   Contents contents;
-  contents.segments.push_back({.batches = {{.tag = 0, .stored_rows = 6}, {.tag = 1, .stored_rows = 4}}, .rows = 10});
+  contents.segments.push_back(
+      {.batches = {{.tag = 0, .stored_rows = 6}, {.tag = 1, .stored_rows = 4}}, .rows = 10});
   contents.dead_tags = {1};
   EXPECT_TRUE(segments_due(contents).empty());
   contents.dead_tags = {0};
