@@ -30,8 +30,8 @@ Outcome run(Cluster& cluster, const Rollback& command) {
         if (!later.empty()) {
           retire(next.contents, later);
           transaction.commit(next, std::format("roll back {} to {}", batches, date_text(last_day)));
-          compact_if_due(transaction);
         }
+        compact_if_due(transaction);
         return Outcome{std::format("removed {} dated after {}", batches, date_text(last_day)),
                        "",
                        {{"batches_removed", later.size()}}};

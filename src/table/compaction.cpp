@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "cluster/shuffle.hpp"
+#include "store/directory.hpp"
 #include "table/observation_writer.hpp"
 #include "table/scan.hpp"
 
@@ -28,6 +29,15 @@ bool is_mostly_dead(const Contents& contents, const Segment& segment) {
   }
   constexpr size_t kMostDeadBatches = 64;  // Each is named in the manifest.
   return dead_rows * 2 > segment.rows || dead_batches > kMostDeadBatches;
+}
+
+/// A command that died in its compaction leaves files for the next version, which only a commit may remove.
+bool was_interrupted(const Transaction& transaction) {
+  const Version& base = transaction.base();
+  const auto is_ahead = [&](const std::string& name) { return version_in_name(name) > base.number; };
+  Cluster& cluster = transaction.cluster();
+  return cluster.any(cluster.is_root() &&
+                     std::ranges::any_of(list_directory(segments_path(base.directory)), is_ahead));
 }
 
 }  // namespace
@@ -74,7 +84,7 @@ void compact(Transaction& transaction, const std::vector<size_t>& segments) {
 }
 
 void compact_if_due(Transaction& transaction) {
-  if (!transaction.committed()) return;
+  if (!transaction.committed() && (transaction.dry_run() || !was_interrupted(transaction))) return;
   const std::vector<size_t> due = segments_due(transaction.base().contents);
   if (!due.empty()) transaction.try_to("compact it", [&] { compact(transaction, due); });
 }

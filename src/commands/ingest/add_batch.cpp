@@ -105,6 +105,7 @@ Outcome add_batch(Transaction& transaction, IngestPlan plan, bool stats) {
   if (result.repeats) {
     outcome.message = std::format("{} is already in the table, so nothing changed", name);
     if (stats) report(result.counts, outcome);
+    compact_if_due(transaction);
     return outcome;
   }
   if (plan.same_id && !plan.options.replace) refuse_same_id(*plan.same_id, "other rows");
