@@ -25,7 +25,6 @@ dependencies:
   - nlohmann_json=3.12.0
   - xxhash=0.8.3
   - zstd=1.5.7
-  - lz4-c=1.10.0
   - libcurl=8.23.0
   - libiconv=1.18
   - libutf8proc=2.11.3

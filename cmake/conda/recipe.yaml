@@ -37,7 +37,6 @@ requirements:
     - nlohmann_json 3.12.*
     - xxhash
     - zstd
-    - lz4-c
     - libcurl
     - libiconv
     - libutf8proc

@@ -44,7 +44,8 @@ Column decode_text(Cursor& in, Type type, size_t rows, Buffer validity) {
     bytes += static_cast<uint32_t>(ends[row]);
     ends[row] = static_cast<int32_t>(bytes);
   }
-  Cursor::expect(bytes <= INT32_MAX);
+  constexpr size_t kBestRatio = 32 << 10;  // zstd takes four bytes for a run of 128 KiB.
+  Cursor::expect(bytes <= INT32_MAX && bytes <= in.remaining_bytes() * kBestRatio);
   Buffer values = allocate(bytes);
   decode_bytes(in, {mutable_data<char>(values), bytes});
   return {type, rows, std::move(validity), std::move(values), std::move(offsets)};

@@ -28,6 +28,7 @@ class Cursor {
     std::memcpy(&value, take(sizeof(T)).data(), sizeof(T));
     return value;
   }
+  size_t remaining_bytes() const { return rest_.size(); }
   static void expect(bool well_formed);
 
  private:
