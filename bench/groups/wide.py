@@ -78,7 +78,8 @@ def dau(bench: Bench, records: int) -> Result:
     order = ", ".join(f"{name} NULLS FIRST" for name in kept)
     # Asia/Shanghai has had one offset since 1991, and a fixed one spares DuckDB its zone library.
     sql = f"""CREATE TABLE visits AS SELECT dt, hour(epoch_ms(ts + 28800000)) AS hr, * EXCLUDE (dt) FROM (
-      SELECT epoch_ms(ts + 28800000)::DATE AS dt, ts, page.page_id, page.during_time,
+      SELECT epoch_ms(ts + 28800000)::DATE AS dt, ts,
+             page.page_id AS page_id, page.during_time AS during_time,
              {", ".join(f"common.{path} AS {name}" for name, path in COMMON.items())}
       FROM read_json({literal(logs)}, format = 'newline_delimited', columns = {members})
       WHERE page IS NOT NULL AND coalesce(page.last_page_id, '') = ''
@@ -154,7 +155,7 @@ def watch(bench: Bench) -> Result:
                 growing.write(b"".join(batch))
                 written.append((time.monotonic(), tick * (rate // 10) + len(batch)))
 
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as job:
+    with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as job:
         assert job.stderr is not None
         job.stderr.readline()  # The empty state is committed.
         started, writer, events = time.monotonic(), threading.Thread(target=write), 0
