@@ -31,6 +31,7 @@ Column generate(const arrow::Array& array, Type type, ValueOf value_of) {
   const size_t rows = array.length();
   Buffer values = allocate(rows * sizeof(To));
   To* const out = mutable_data<To>(values);
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number, and keeps its sign.
   for (size_t row = 0; row < rows; ++row) out[row] = value_of(row);
   return {type, rows, validity_of(array), std::move(values)};
 }

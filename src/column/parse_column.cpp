@@ -166,6 +166,12 @@ void ColumnParser::append(std::span<const std::string_view> texts, const OnBadVa
     value = static_cast<int32_t>(wide);
     return fits;
   };
+  const auto small_decimal = [point, type = type_](Text text, Int128& value) {
+    int64_t unscaled = 0;
+    const bool fits = quickly::decimal(text, point, type.precision, type.scale, unscaled);
+    value = unscaled;
+    return fits;
+  };
   switch (type_.kind) {
     case Kind::string:
       return append_strings(texts, valid);
@@ -184,7 +190,7 @@ void ColumnParser::append(std::span<const std::string_view> texts, const OnBadVa
       return append_values<double>(texts, valid, on_bad, never,
                                    [&](Text text) { return parse_float(text, point); });
     case Kind::decimal:
-      return append_values<Int128>(texts, valid, on_bad, never,
+      return append_values<Int128>(texts, valid, on_bad, small_decimal,
                                    [&](Text text) { return parse_decimal(text, type_, point); });
     case Kind::date:
       return append_values<Day>(

@@ -3,6 +3,7 @@
 // The commonest spellings, eight bytes at a time. Each function may read eight bytes past its text, and
 // returns false for whatever it leaves to `parse.hpp`.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -95,6 +96,24 @@ inline bool date(std::string_view text, Day& day) { return text.size() == 10 && 
   uint64_t fraction = 0;
   if (text[19] != '.' || count - 1 >= 6 || !digits(text.data() + 20, count, fraction)) return false;
   micros += static_cast<int64_t>(fraction * kMicrosPerUnit[count]);
+  return true;
+}
+
+/// Up to eight digits, a point, and exactly `scale` more, where that is from one to eight.
+inline bool decimal(std::string_view text, char point, int precision, int scale, int64_t& unscaled) {
+  static constexpr std::array<uint32_t, 9> kPowers = {1,       10,        100,        1'000,      10'000,
+                                                      100'000, 1'000'000, 10'000'000, 100'000'000};
+  const int sign = *text.data() == '-' ? 1 : 0;
+  const ptrdiff_t count = std::ssize(text) - sign - 1 - scale;
+  if (scale < 1 || scale > 8 || count < 1 || count > std::min(8, precision - scale) ||
+      text[sign + count] != point)
+    return false;
+  uint64_t whole = 0;
+  uint64_t fraction = 0;
+  if (!digits(text.data() + sign, count, whole) || !digits(text.data() + sign + count + 1, scale, fraction))
+    return false;
+  const auto size = static_cast<int64_t>(whole * kPowers[scale] + fraction);
+  unscaled = sign != 0 ? -size : size;
   return true;
 }
 

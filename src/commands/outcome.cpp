@@ -8,7 +8,7 @@ namespace zipper {
 
 void report_left_out(const std::map<std::string, int64_t>& counts, Outcome& outcome) {
   std::vector<std::string> parts;
-  for (auto [reason, count] : counts) {
+  for (const auto& [reason, count] : counts) {
     outcome.facts[reason] = outcome.facts.value(reason, int64_t{0}) + count;
     std::string words = reason;
     std::ranges::replace(words, '_', ' ');

@@ -77,7 +77,7 @@ class Timeline {
 };
 
 /// `fill(item, columns)` appends an item's rows.
-Recipe recipe_of(Schema schema, int64_t items, int64_t item_bytes, auto fill) {
+Recipe recipe_of(Schema schema, int64_t items, int64_t item_bytes, const auto& fill) {
   const auto make = [types = types_of(schema), fill](int64_t begin, int64_t end) {
     std::vector<ColumnBuilder> columns(types.begin(), types.end());
     for (int64_t item = begin; item < end; ++item) fill(item, columns);

@@ -191,6 +191,7 @@ Writer::Writer(Cluster& cluster, const std::string& path) : state_(new State{.cl
   state.watch_io_errors();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a failure to close aborts the job in any case.
 Writer::~Writer() {
   if (state_->id < 0) return;
   if (state_->cluster.size() == 1) {

@@ -63,7 +63,7 @@ Instant Clock::of_text(std::string_view text, Row row) const {
 
 std::vector<Instant> Clock::instants_of(const Column& times, bool zoned) const {
   std::vector<Instant> instants(times.size());
-  const auto fill = [&](auto instant_of) {
+  const auto fill = [&](const auto& instant_of) {
     for (Row row = 0; row < instants.size(); ++row)
       instants[row] = times.is_null(row) ? kNoInstant : instant_of(row);
   };

@@ -73,6 +73,8 @@ TEST(Parse, DecimalsAreNeverRounded) {
                         {"1.5e2", "150.00"},
                         {"0e999999999", "0.00"}});
   expect_refused(money, {"1.005", "1000", "1e-3", "nan", "1.2.3"}, "--type");
+  expect_values(money, {{"-999.05", "-999.05"}, {"-0.00", "0.00"}});
+  expect_refused(money, {"1000.00"}, "does not fit");
   expect_refused(money, {"1,5"}, "--decimal-comma");
   expect_values(money, {{"1,5", "1.50"}}, {.decimal_comma = true});
   expect_refused(money, {"1.234"}, "thousands", {.decimal_comma = true});

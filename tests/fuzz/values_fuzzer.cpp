@@ -13,6 +13,7 @@ void check_quick_parsers(std::string_view text) {
   int64_t number = 0;
   Day day = 0;
   if (!text.empty() && quickly::integer(text, number)) ensure(parse_integer(text) == number);
+  if (quickly::decimal(text, '.', 7, 2, number)) ensure(parse_decimal(text, Type::decimal(7, 2)) == number);
   if (quickly::date(text, day)) ensure(parse_date(text) == day);
   if (quickly::timestamp(text, number)) ensure(parse_time(text).value().micros == number);
 }
