@@ -54,3 +54,8 @@ add_library(zipper_model STATIC model/changes.cpp model/naive_table.cpp model/qu
 target_include_directories(zipper_model PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(zipper_model PUBLIC zipper_commands PRIVATE nlohmann_json::nlohmann_json)
 zipper_test(model RANKS)
+
+# Only Clang can link the fuzzers. They are named here for the linter.
+file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzzer_objects OBJECT EXCLUDE_FROM_ALL ${fuzzer_sources})
+target_link_libraries(fuzzer_objects PRIVATE zipper_commands)

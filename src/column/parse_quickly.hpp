@@ -104,7 +104,7 @@ inline bool decimal(std::string_view text, char point, int precision, int scale,
   static constexpr std::array<uint32_t, 9> kPowers = {1,       10,        100,        1'000,      10'000,
                                                       100'000, 1'000'000, 10'000'000, 100'000'000};
   const int sign = *text.data() == '-' ? 1 : 0;
-  const ptrdiff_t count = std::ssize(text) - sign - 1 - scale;
+  const auto count = std::ssize(text) - sign - 1 - scale;
   if (scale < 1 || scale > 8 || count < 1 || count > std::min(8, precision - scale) ||
       text[sign + count] != point)
     return false;

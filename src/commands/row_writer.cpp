@@ -2,39 +2,12 @@
 
 #include <filesystem>
 
-#include "base/fail.hpp"
 #include "base/file.hpp"
-#include "base/text.hpp"
 #include "commands/arguments.hpp"
-#include "formats/sorted_output.hpp"
+#include "formats/chosen_output.hpp"
 #include "table/shape.hpp"
 
 namespace zipper {
-namespace {
-
-bool is_sorted_output(const Cluster& cluster, const OutputOptions& options) {
-  return options.sort || is_for_terminal(cluster, options);
-}
-
-std::optional<size_t> position_in(const std::vector<size_t>& columns, size_t column) {
-  const auto found = std::ranges::find(columns, column);
-  return found != columns.end() ? std::optional<size_t>(found - columns.begin()) : std::nullopt;
-}
-
-std::vector<size_t> choose(const Schema& all, const Names& names, size_t first_extra) {
-  std::vector<size_t> chosen;
-  for (const std::string& name : names) {
-    const size_t column = require_field(all, name, "--columns");
-    if (position_in(chosen, column)) fail(Exit::usage, "--columns names {} twice", quote(name));
-    chosen.push_back(column);
-  }
-  for (size_t column = names.empty() ? 0 : first_extra; column < all.size(); ++column) {
-    if (!position_in(chosen, column)) chosen.push_back(column);
-  }
-  return chosen;
-}
-
-}  // namespace
 
 Schema zipper_schema(const Contents& contents) {
   Schema schema = contents.schema();
@@ -60,25 +33,22 @@ RowWriter::RowWriter(Cluster& cluster, const Contents& contents, const OutputOpt
     : cluster_(cluster), table_columns_(contents.columns.size()) {
   Schema all = zipper_schema(contents);
   all.insert(all.end(), choices.extra.begin(), choices.extra.end());
-  chosen_ = choose(all, choices.columns, table_columns_ + 2);
+  std::vector<size_t> chosen = choose_columns(all, choices.columns);
+  for (size_t extra = table_columns_ + 2; extra < all.size(); ++extra) {
+    if (std::ranges::count(chosen, extra) == 0) chosen.push_back(extra);
+  }
+  std::vector<size_t> order = key_columns(contents);
   OutputLayout layout{
-      .start_column = position_in(chosen_, table_columns_),
-      .end_column = position_in(chosen_, table_columns_ + 1),
+      .schema = all,
+      .start_column = table_columns_,
+      .end_column = table_columns_ + 1,
       .open_end = choices.open_end.empty() ? contents.settings.open_end : parse_open_end(choices.open_end),
       .expected_bytes = choices.expected_bytes};
-  for (const size_t column : chosen_) layout.schema.push_back(all[column]);
-  std::vector<size_t> order = key_columns(contents);
   if (choices.timeline) layout.timeline_key_columns = order;
-  if (!is_sorted_output(cluster, options)) {
-    output_ = Output::open(cluster, options, std::move(layout));
-    return;
-  }
   order.push_back(table_columns_);
-  for (size_t& column : order) {
-    if (!position_in(chosen_, column)) chosen_.push_back(column);
-    column = *position_in(chosen_, column);
-  }
-  output_ = open_sorted(cluster, options, std::move(layout), std::move(order));
+  ChosenOutput opened = open_chosen(cluster, options, layout, std::move(chosen), std::move(order));
+  output_ = std::move(opened.output);
+  chosen_ = std::move(opened.columns);
 }
 
 void RowWriter::append(const Chunk& observations, std::span<const State> states) {

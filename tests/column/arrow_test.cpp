@@ -5,6 +5,8 @@
 #include <arrow/type.h>
 #include <gtest/gtest.h>
 
+#include <format>
+
 #include "column/format.hpp"
 #include "support/columns.hpp"
 
@@ -62,7 +64,7 @@ TEST(Arrow, EveryFlatTypeConvertsExactlyFromASlice) {
   for (const auto& [from, json, type, text] : cases) {
     SCOPED_TRACE(from->ToString());
     EXPECT_EQ(type_name(type_from_arrow(*from).value()), type);
-    const auto array = array_of(from, "[" + json + ", null, " + json + "]");
+    const auto array = array_of(from, std::format("[{0}, null, {0}]", json));
     EXPECT_EQ(imported(*array->Slice(1)), (Texts{std::nullopt, text}));
   }
 }

@@ -94,7 +94,7 @@ class InputTest : public RanksTest {
 
 /// Matches a message that holds all the words.
 template <class... Words>
-auto Says(Words... words) {
+auto Says(const Words&... words) {
   return testing::AllOf(testing::HasSubstr(words)..., testing::Not(testing::StartsWith("no error")));
 }
 
