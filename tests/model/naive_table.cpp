@@ -202,6 +202,7 @@ std::vector<FlatRow> NaiveTable::rows(const Keys& erased) const {
 
 std::vector<std::pair<Key, Cells*>> NaiveTable::all_cells() {
   std::vector<std::pair<Key, Cells*>> all;
+  all.reserve(imported.size());
   for (FlatRow& row : imported) all.emplace_back(row.key, &row.cells);
   for (Batch& batch : batches) {
     for (InputRow& row : batch.rows) all.emplace_back(row.key, &row.cells);
