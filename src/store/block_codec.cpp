@@ -56,7 +56,7 @@ void encode_numbers(std::span<const Int128> values, ByteSink& out) {
   std::vector<int64_t> low(values.size()), high(values.size());
   for (size_t i = 0; i < values.size(); ++i) {
     low[i] = static_cast<int64_t>(values[i]);
-    high[i] = static_cast<int64_t>((values[i] - low[i]) >> 64);
+    high[i] = static_cast<int64_t>((static_cast<Uint128>(values[i]) - low[i]) >> 64);
   }
   encode_integers<int64_t>(low, out);
   encode_integers<int64_t>(high, out);
