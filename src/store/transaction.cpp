@@ -172,6 +172,10 @@ void Transaction::discard_uncommitted() {
   }
 }
 
+void Transaction::discard() {
+  cluster_.on_root([&] { discard_uncommitted(); });
+}
+
 void Transaction::sweep_all() {
   if (dry_run_ || base_.number == 0) return;
   cluster_.on_root([&] {
@@ -186,7 +190,7 @@ void Transaction::sweep_all() {
 void Transaction::try_to(std::string_view what, const std::function<void()>& work) {
   const std::optional<Error> error = cluster_.attempt(work);
   if (!error) return;
-  cluster_.on_root([&] { discard_uncommitted(); });
+  discard();
   cluster_.note(std::format("warning: the table is whole, but zipper could not {}: {}", what, error->what()));
 }
 

@@ -37,6 +37,8 @@ class Transaction {
   /// Throws `Exit::busy` if another writer came first. In a dry run it does nothing.
   void commit(Version next, std::string action);
 
+  /// Removes the segments that were finished since the last commit.
+  void discard();
   /// Removes all leftovers and unneeded files now, and throws if it cannot.
   void sweep_all();
   /// Runs work whose failure is only a warning.

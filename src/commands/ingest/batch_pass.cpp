@@ -140,8 +140,10 @@ BatchPass::Result BatchPass::run() {
   }
   result.date = batch.date;
   result.repeats = !cluster.any(!own_.repeats);
-  if (result.repeats && writer_)
-    writer_->finish(written_);  // The file must be closed before it is swept away.
+  if (result.repeats && writer_) {
+    writer_->finish(written_);  // The file must be closed before it is removed.
+    transaction_.discard();
+  }
   return result;
 }
 
