@@ -47,12 +47,12 @@ class Feeder {
   }
 
   Outcome feed_once() {
-    Outcome outcome = change_table(cluster_, options_.state, Transaction::Mode::create, options_.dry_run,
-                                   [&](Transaction& transaction) {
-                                     require_same_job(table_.job, transaction.base());
-                                     NewRecords records(cluster_, table_, transaction.base(), feeds_);
-                                     return commit(transaction, records, nullptr);
-                                   });
+    Outcome outcome = change_table(
+        cluster_, options_.state, Transaction::Mode::create, options_.dry_run, [&](Transaction& transaction) {
+          require_same_job(table_.job, transaction.base());
+          NewRecords records(cluster_, table_, transaction.base(), feeds_, &transaction);
+          return commit(transaction, records, nullptr);
+        });
     if (has_output() && !options_.dry_run) {
       const Outcome written = write_output();
       outcome.message += "\n" + written.message;

@@ -33,15 +33,16 @@ void flag(std::vector<SortedRun>& runs, bool is_new) {
 }  // namespace
 
 NewRecords::NewRecords(Cluster& cluster, const WideTable& table, const Version& base,
-                       const std::vector<std::optional<Feed>>& feeds)
+                       const std::vector<std::optional<Feed>>& feeds, Transaction* transaction)
     : cluster_(cluster), table_(table), eraser_(cluster, table, base), read_records_(feeds.size()) {
-  cluster.meter().phase("read");
   bool has_rejects_file = false;
   for (size_t side = 0; side < feeds.size(); ++side) {
     if (!feeds[side]) continue;
     Feed feed = *feeds[side];
     feed.append_rejects |= std::exchange(has_rejects_file, true);
+    cluster.meter().phase("read");
     read(table.sides[side], feed);
+    if (transaction != nullptr) write_arrivals(*transaction);
   }
 }
 
@@ -89,7 +90,7 @@ std::vector<SortedRun> NewRecords::beside_known(Arrivals& arrivals, const Versio
   return open_parts(cluster_, base, parts, side.layout, arrivals.stripes).runs;
 }
 
-void NewRecords::write_side(Transaction& transaction, Arrivals& arrivals, Version& next) {
+void NewRecords::write_side(Transaction& transaction, Arrivals& arrivals) {
   const Side& side = *arrivals.side;
   std::vector<SortedRun> runs = beside_known(arrivals, transaction.base());
   const bool compares = cluster_.any(!runs.empty());
@@ -114,14 +115,19 @@ void NewRecords::write_side(Transaction& transaction, Arrivals& arrivals, Versio
   });
   // A segment that no version names is swept away.
   if (const Segment segment = writer ? writer->finish() : Segment(); segment.rows > 0) {
-    next.contents.segments.push_back(segment);
+    written_.push_back(segment);
   }
   stored_records_ += cluster_.sum(stored);
 }
 
-bool NewRecords::write(Transaction& transaction, Version& next) {
+void NewRecords::write_arrivals(Transaction& transaction) {
   cluster_.meter().phase("write");
-  for (Arrivals& arrivals : arrivals_) write_side(transaction, arrivals, next);
+  for (Arrivals& arrivals : std::exchange(arrivals_, {})) write_side(transaction, arrivals);
+}
+
+bool NewRecords::write(Transaction& transaction, Version& next) {
+  write_arrivals(transaction);
+  next.contents.segments.insert(next.contents.segments.end(), written_.begin(), written_.end());
   if (erases()) eraser_.remove(transaction, next);
   return stored_records_ > 0 || erases();
 }

@@ -9,9 +9,10 @@ namespace zipper {
 class NewRecords {
  public:
   /// Reads a feed for each side, where there is one, and brings the records to the ranks that own their keys.
-  /// It needs no lock. `table` must outlive the batch.
+  /// It needs no lock. Given a `transaction` on `base`, it writes each side before it reads the next, which
+  /// then reuses the memory. `table` must outlive the batch.
   NewRecords(Cluster& cluster, const WideTable& table, const Version& base,
-             const std::vector<std::optional<Feed>>& feeds);
+             const std::vector<std::optional<Feed>>& feeds, Transaction* transaction = nullptr);
 
   /// Writes the records that may change the state, and names them in `next`. Its erased values must be those
   /// of the version that the batch was read for. Returns whether there is anything to commit.
@@ -35,12 +36,14 @@ class NewRecords {
 
   void read(const Side& side, const Feed& feed);
   std::vector<SortedRun> beside_known(Arrivals& arrivals, const Version& base);
-  void write_side(Transaction& transaction, Arrivals& arrivals, Version& next);
+  void write_side(Transaction& transaction, Arrivals& arrivals);
+  void write_arrivals(Transaction& transaction);
 
   Cluster& cluster_;
   const WideTable& table_;
   Eraser eraser_;
   std::vector<Arrivals> arrivals_;
+  std::vector<Segment> written_;
   std::vector<int64_t> read_records_;
   int64_t stored_records_ = 0;
   std::map<std::string, int64_t> left_out_;
