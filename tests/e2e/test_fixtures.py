@@ -44,3 +44,24 @@ def test_the_stored_history_table_opens_and_takes_a_batch(stored, ranks):
 def test_the_stored_flat_table_opens(stored, ranks):
     stored("import", "table", "flat.h5", "--key", "id", ranks=ranks)
     assert stored("export", "table", "--sort").stdout.splitlines() == [HEADER, *NEWEST]
+
+
+def test_the_stored_visits_open_and_remember_who_was_erased(stored, ranks):
+    visits = [("2020-06-15", "10", "m1", "2"), ("2020-06-16", "10", "m2", "3")]
+    stored.write(
+        "log.jsonl", '{"common":{"mid":"m3","uid":"7"},"page":{"page_id":"home"},"ts":1592272800000}\n'
+    )
+    assert stored.json("dau", "dau", "log.jsonl", "--job", ROOT / "jobs/dau.toml", ranks=ranks)["erased"] == 1
+    assert stored.rows("export", "dau", "--columns", "dt,hr,mid,user_id", ranks=ranks) == visits
+
+
+def test_the_stored_orders_open_and_a_waiting_detail_finds_its_order(stored, ranks):
+    header = "id,user_id,province_id,order_status,total_amount,create_time,operate_time\n"
+    stored.write("late.csv", header + "2,3,5,1001,1.00,2020-06-16 09:00:00,\n")
+    stored("orders", "orders", "--orders", "late.csv", "--job", ROOT / "jobs/order_wide.toml", ranks=ranks)
+    assert stored.rows(
+        "export", "orders", "--columns", "detail_id,user_id,sku_name,total_amount", ranks=ranks
+    ) == [
+        ("10", "2", "茶", "12.50"),
+        ("11", "3", "tea", "1.00"),
+    ]
