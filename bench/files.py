@@ -5,8 +5,21 @@ import shutil
 from pathlib import Path
 
 
+def files_in(path: Path) -> list[Path]:
+    return [file for file in (path, *path.rglob("*")) if file.is_file()]
+
+
 def size_of(path: Path) -> int:
-    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
+    return sum(file.stat().st_size for file in files_in(path))
+
+
+def warm(*paths: Path) -> None:
+    """Reads the files, as a machine may drop those that lie idle from its page cache."""
+    buffer = bytearray(1 << 20)
+    for file in (file for path in paths for file in files_in(path)):
+        with file.open("rb", buffering=0) as stream:
+            while stream.readinto(buffer):
+                pass
 
 
 def remove(*paths: Path) -> None:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench.files import remove, size_of
+from bench.files import remove, size_of, warm
 from bench.machine import measure_rates
 from bench.results import Timing
 
@@ -42,7 +42,7 @@ class Contender:
     run: Callable[[int], float]  # Returns the seconds that count.
     digest: Callable[[], object] | None = None  # Of the first run's result; all in a race must agree.
     prepare: Callable[[int], object] = lambda _: None
-    reads: Sequence[Path] = ()
+    reads: Sequence[Path] = ()  # Brought into the page cache before each run.
     writes: Path | None = None  # Removed after each run.
 
 
@@ -102,6 +102,7 @@ class Bench:
             digests = {} if expected is None else {"expected": expected}
             for contender, timing in zip(contenders, timings, strict=True):
                 contender.prepare(number)
+                warm(*contender.reads)
                 os.sync()  # No one pays for the write-back of another.
                 timing.samples.append(contender.run(number))
                 if number == 0:

@@ -32,6 +32,7 @@ def run(bench: Bench) -> Iterator[Result]:
             label,
             lambda _: timed_sql(bench, slice_sql(DAY, out, options), database),
             lambda: digest_file(bench, out, FLAT),
+            reads=[database],
             writes=out,
         )
 

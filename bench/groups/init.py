@@ -25,6 +25,7 @@ def run(bench: Bench) -> Iterator[Result]:
             "DuckDB",
             lambda _: timed_sql(bench, load_sql(users), database),
             lambda: digest_sql(bench, "users", FLAT, database),
+            reads=[users],
             writes=database,
         ),
     )

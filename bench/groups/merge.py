@@ -24,11 +24,17 @@ def run(bench: Bench) -> Iterator[Result]:
         return bench.timed("merge", into, deltas[number], "--date", date_of(number + 1))
 
     ours, peer = bench.race(
-        Contender("zipper", lambda number: merge(table, number), lambda: digest_table(bench, table, FLAT)),
+        Contender(
+            "zipper",
+            lambda number: merge(table, number),
+            lambda: digest_table(bench, table, FLAT),
+            reads=deltas,
+        ),
         Contender(
             "DuckDB",
             lambda number: timed_sql(bench, merge_sql(deltas[number], number + 1), database),
             lambda: digest_sql(bench, "users", FLAT, database),
+            reads=[database, *deltas],
         ),
     )
 

@@ -39,6 +39,7 @@ def run(bench: Bench) -> Iterator[Result]:
             lambda _: timed_sql(bench, sql, database),
             lambda: digest_file(bench, out, FLAT),
             prepare=lambda _: shutil.copy(base_database, database),
+            reads=[*deltas.values()],
             writes=out,
         ),
     )

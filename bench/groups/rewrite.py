@@ -63,13 +63,18 @@ def run(bench: Bench) -> Iterator[Result]:
     h5, duck, parquet, polars, first_night, one_rank = bench.race(
         ours("zipper, HDF5", own, "-n", bench.cores),
         Contender(
-            "DuckDB", lambda _: timed_sql(bench, sql), lambda: digest_file(bench, new, FLAT), writes=new
+            "DuckDB",
+            lambda _: timed_sql(bench, sql),
+            lambda: digest_file(bench, new, FLAT),
+            reads=[old, changes],
+            writes=new,
         ),
         ours("zipper, Parquet", old),
         Contender(
             "Polars",
             lambda _: seconds_of(lambda: rewrite_in_polars(old, changes, new)),
             lambda: digest_file(bench, new, FLAT),
+            reads=[old, changes],
             writes=new,
         ),
         ours("zipper, HDF5 in order of id", by_id, "-n", bench.cores),

@@ -39,12 +39,14 @@ def run(bench: Bench) -> Iterator[Result]:
             lambda _: bench.timed("merge", table, snapshot, "--snapshot", "--date", date_of(1)),
             lambda: digest_table(bench, table, FLAT),
             prepare=lambda _: copy_table(base, table),
+            reads=[snapshot, base],
         ),
         Contender(
             "DuckDB",
             lambda _: timed_sql(bench, snapshot_sql(snapshot), database),
             lambda: digest_sql(bench, "users", FLAT, database),
             prepare=lambda _: shutil.copy(base_database, database),
+            reads=[snapshot],
             writes=database,
         ),
     )

@@ -60,7 +60,9 @@ def enrich(bench: Bench, records: int) -> Result:
 
     ours, peer = bench.race(
         Contender("zipper", lambda _: bench.timed(*command), digest, reads=[facts, table], writes=out),
-        Contender("DuckDB", lambda _: timed_sql(bench, sql, database), digest, writes=out),
+        Contender(
+            "DuckDB", lambda _: timed_sql(bench, sql, database), digest, reads=[facts, database], writes=out
+        ),
     )
     return versus("enrich, CSV to CSV", ours, peer, must=1.5, goal=3)
 
@@ -98,6 +100,7 @@ def dau(bench: Bench, records: int) -> Result:
             "DuckDB",
             lambda _: timed_sql(bench, sql, database),
             lambda: digest_sql(bench, "visits", columns, database),
+            reads=[logs],
             writes=database,
         ),
     )
@@ -132,7 +135,11 @@ def orders(bench: Bench, records: int) -> Result:
             writes=out,
         ),
         Contender(
-            "DuckDB", lambda _: timed_sql(bench, sql), lambda: digest_file(bench, out, columns), writes=out
+            "DuckDB",
+            lambda _: timed_sql(bench, sql),
+            lambda: digest_file(bench, out, columns),
+            reads=[order_file, detail_file],
+            writes=out,
         ),
     )
     return versus("orders, CSV to CSV", ours, peer, must=1.5, goal=3)

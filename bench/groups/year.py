@@ -26,6 +26,7 @@ def run(bench: Bench) -> Iterator[Result]:
             name,
             lambda _: bench.timed("export", source, "--as-of", date_of(bench.days), "-o", out),
             lambda: digest_file(bench, out, FLAT),
+            reads=[source],
             writes=out,
         )
 

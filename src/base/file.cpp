@@ -91,6 +91,12 @@ void File::stream_out() const {
   if (size() > kLargeBytes) ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
 }
 
+Lock File::try_lock() {
+  struct flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  if (::fcntl(descriptor_, F_OFD_SETLK, &whole) == 0) return Lock::taken;
+  return errno == EAGAIN || errno == EACCES ? Lock::busy : Lock::unsupported;
+}
+
 void File::sync() {
   if (::fsync(descriptor_) != 0) fail_errno("sync", path_);
 }

@@ -9,6 +9,8 @@
 
 namespace zipper {
 
+enum class Lock : uint8_t { taken, busy, unsupported };
+
 /// An open file descriptor.
 class File {
  public:
@@ -36,6 +38,8 @@ class File {
   /// The same for an output that zipper will not read. Once it is large, the pages that are on disk leave the
   /// cache, so that it reuses a few and does not push out everything else.
   void stream_out() const;
+  /// The lock belongs to the descriptor, so that it also keeps out other sessions of this process.
+  Lock try_lock();
   void sync();
   /// Closes and reports the errors that the destructor would lose.
   void close();

@@ -60,7 +60,11 @@ Cluster::~Cluster() = default;
 
 MPI_Comm Cluster::communicator() const { return *world_; }
 
-int64_t Cluster::chunk_bytes() const { return std::clamp<int64_t>(budget_bytes() / 32, 64 << 10, 8 << 20); }
+int64_t Cluster::chunk_bytes() const {
+  // Few ranks are fastest on chunks that stay in cache. Many need larger ones, or their messages get tiny.
+  const int64_t wanted = std::clamp<int64_t>(size_ * (int64_t{128} << 10), 8 << 20, 128 << 20);
+  return std::clamp<int64_t>(budget_bytes() / 32, 64 << 10, wanted);
+}
 
 void Cluster::note(std::string_view message) const {
   if (is_root() && environment_.note) environment_.note(message);

@@ -44,7 +44,7 @@ class Cluster {
 
   /// Working memory of one rank, the same on all.
   int64_t budget_bytes() const { return environment_.memory_bytes; }
-  /// The size of the chunks that readers should make.
+  /// The unit of work: what a rank reads, sends or writes in one round is a small multiple of this.
   int64_t chunk_bytes() const;
   /// Where to spill: `--scratch`, else the directory last given to `work_in`.
   const std::string& scratch() const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -28,22 +27,17 @@ class Shuffle {
   std::vector<SortedRun> finish();
 
  private:
-  void keep(std::vector<Chunk> pieces);
+  void keep(std::vector<Buffer> pieces);
+  std::vector<SortedRun> release_held();
   SortedRun spill(std::vector<SortedRun> runs);
 
   Cluster& cluster_;
   Stripes stripes_;
   int64_t limit_bytes_;
   ByteSink outgoing_;
-  std::vector<SortedRun> held_;
+  std::vector<Buffer> held_;  // Packed.
   int64_t held_bytes_ = 0;
   std::vector<std::vector<SortedRun>> spilled_;  // By how often their rows were spilled, less one.
 };
-
-/// Calls `visit` with slices that hold all of this rank's rows of `runs`, as `Slicer` does, and reports the
-/// progress. After each round of `stripes` every rank calls `end_round`, if there is one.
-void for_each_slice(Cluster& cluster, const Stripes& stripes, std::vector<SortedRun> runs,
-                    const std::function<void(const Chunk& slice)>& visit,
-                    const std::function<void()>& end_round = {});
 
 }  // namespace zipper

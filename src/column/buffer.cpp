@@ -2,35 +2,13 @@
 
 #include <arrow/memory_pool.h>
 #include <arrow/result.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
 
 namespace zipper {
-
-namespace {
-
-/// Faulting in gigabytes 4 KiB at a time costs more than sorting them, but a small job is quicker on small
-/// pages. So once the pool is large, the kernel is told that the region where it is growing may have huge
-/// ones.
-void advise_huge_pages(const arrow::Buffer& buffer) {
-  constexpr uintptr_t kRegionBytes = 64 << 20;
-  constexpr int64_t kLeastBufferBytes = 64 << 10;
-  constexpr int64_t kLeastPoolBytes = 128 << 20;
-  thread_local std::set<uintptr_t> advised;
-  const uintptr_t region = buffer.address() / kRegionBytes * kRegionBytes;
-  if (buffer.size() < kLeastBufferBytes ||
-      arrow::default_memory_pool()->bytes_allocated() < kLeastPoolBytes || !advised.insert(region).second) {
-    return;
-  }
-  ::madvise(const_cast<uint8_t*>(buffer.data()) - (buffer.address() - region), kRegionBytes, MADV_HUGEPAGE);
-}
-
-}  // namespace
 
 Buffer allocate(size_t bytes) {
   auto buffer = arrow::AllocateResizableBuffer(static_cast<int64_t>(bytes + kSlackBytes));
@@ -38,8 +16,14 @@ Buffer allocate(size_t bytes) {
     fail(Exit::system, "out of memory for {} more; lower --memory so that zipper spills sooner",
          size_text(static_cast<int64_t>(bytes)));
   }
-  advise_huge_pages(**buffer);
   return std::move(*buffer);
+}
+
+Buffer allocate_text(size_t bytes) {
+  if (bytes > INT32_MAX) {
+    fail(Exit::refused, "the rows of one key hold more than 2 GiB of one column, which is zipper's limit");
+  }
+  return allocate(bytes);
 }
 
 Buffer copy_to_buffer(std::string_view bytes) {

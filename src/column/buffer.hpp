@@ -16,6 +16,8 @@ inline constexpr size_t kSlackBytes = 64;
 
 /// Uninitialised memory from Arrow's pool, followed by `kSlackBytes`.
 Buffer allocate(size_t bytes);
+/// The same for the bytes of a column of strings, which are refused past 2 GiB.
+Buffer allocate_text(size_t bytes);
 Buffer copy_to_buffer(std::string_view bytes);
 
 template <class T>

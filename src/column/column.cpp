@@ -75,6 +75,15 @@ Column Column::slice(size_t begin, size_t count) const {
   return part;
 }
 
+Column Column::without_validity() const {
+  Column bare = *this;
+  bare.array_ = array_->Copy();
+  bare.array_->buffers[0] = nullptr;
+  bare.array_->null_count = 0;
+  bare.validity_ = nullptr;
+  return bare;
+}
+
 Buffer pack_validity(std::span<const uint8_t> valid) {
   if (valid.empty() || std::memchr(valid.data(), 0, valid.size()) == nullptr) return nullptr;
   Buffer bitmap = allocate((valid.size() + 7) / 8);
@@ -106,6 +115,13 @@ void unpack_validity(const Column& column, size_t begin, size_t count, uint8_t* 
     std::memcpy(valid + row, &eight, 8);
   }
   for (; row < count; ++row) valid[row] = !column.is_null(begin + row);
+}
+
+std::vector<int32_t> lengths_of(const Column& column) {
+  std::vector<int32_t> lengths(column.size());
+  const int32_t* offsets = column.offsets();
+  for (size_t row = 0; row < lengths.size(); ++row) lengths[row] = offsets[row + 1] - offsets[row];
+  return lengths;
 }
 
 size_t Chunk::byte_size() const {

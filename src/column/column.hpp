@@ -16,6 +16,9 @@ struct ArrayData;
 
 namespace zipper {
 
+/// Zero or one, from a bitmap in Arrow's order.
+inline uint32_t bit_at(const uint8_t* bitmap, size_t index) { return (bitmap[index / 8] >> (index % 8)) & 1; }
+
 /// An immutable Arrow array, cheap to copy, with direct access to its buffers.
 ///
 /// Beyond Arrow's rules: a NULL's slot holds zero or no bytes, the bytes of strings are followed by
@@ -45,10 +48,7 @@ class Column {
   /// False promises that there is no NULL; true promises nothing.
   bool may_have_nulls() const { return validity_ != nullptr; }
   size_t count_nulls() const;
-  bool is_null(size_t row) const {
-    const size_t bit = first_ + row;
-    return validity_ != nullptr && ((validity_[bit >> 3] >> (bit & 7)) & 1) == 0;
-  }
+  bool is_null(size_t row) const { return validity_ != nullptr && bit_at(validity_, first_ + row) == 0; }
   /// The bitmap, in which row 0 is the bit `validity_offset()`.
   const uint8_t* validity() const { return validity_; }
   size_t validity_offset() const { return first_; }
@@ -73,6 +73,8 @@ class Column {
 
   /// Shares the buffers.
   Column slice(size_t begin, size_t count) const;
+  /// The same slots with no validity, so that a NULL reads as zero or empty.
+  Column without_validity() const;
   /// The memory that these rows need.
   size_t byte_size() const { return raw(0, rows_).size() + (offsets_ != nullptr ? rows_ * 4 : 0); }
   const std::shared_ptr<arrow::ArrayData>& array() const { return array_; }
@@ -91,6 +93,9 @@ class Column {
 Buffer pack_validity(std::span<const uint8_t> valid);
 /// The reverse: writes `count` bytes.
 void unpack_validity(const Column& column, size_t begin, size_t count, uint8_t* valid);
+
+/// For `string` and `binary`.
+std::vector<int32_t> lengths_of(const Column& column);
 
 /// A row's index in a chunk.
 using Row = uint32_t;

@@ -26,5 +26,6 @@ struct RowPair {
 
 /// Removes the pairs whose rows differ in any of `columns`, and keeps the order of the rest.
 void keep_equal(const Chunk& chunk, std::span<const size_t> columns, std::vector<RowPair>& pairs);
+void keep_equal(const Column& column, std::vector<RowPair>& pairs);
 
 }  // namespace zipper

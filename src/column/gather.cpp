@@ -1,18 +1,12 @@
 #include "column/gather.hpp"
 
 #include <cstring>
+#include <numeric>
 
 #include "base/fail.hpp"
 
 namespace zipper {
 namespace {
-
-Buffer allocate_text(size_t bytes) {
-  if (bytes > INT32_MAX) {
-    fail(Exit::refused, "the rows of one key hold more than 2 GiB of one column, which is zipper's limit");
-  }
-  return allocate(bytes);
-}
 
 Buffer concat_validity(std::span<const Piece> pieces, size_t column, size_t rows) {
   const auto nullable = [&](const Piece& piece) { return (*piece.chunk)[column].may_have_nulls(); };
@@ -56,10 +50,7 @@ Column concat_column(std::span<const Piece> pieces, size_t column, size_t rows) 
 Buffer take_validity(const Column& column, std::span<const Row> rows) {
   if (!column.may_have_nulls()) return nullptr;
   const auto valid = std::make_unique_for_overwrite<uint8_t[]>(rows.size());
-  uint8_t* __restrict out = valid.get();
-  const uint8_t* bitmap = column.validity();
-  const size_t first = column.validity_offset();
-  for (const Row row : rows) *out++ = (bitmap[(first + row) / 8] >> ((first + row) % 8)) & 1;
+  take_valid(column, rows, valid.get());
   return pack_validity({valid.get(), rows.size()});
 }
 
@@ -154,6 +145,18 @@ Chunk take(const Chunk& chunk, std::span<const Row> rows) {
   Chunk taken;
   for (const Column& column : chunk.columns) taken.columns.push_back(take(column, rows));
   return taken;
+}
+
+void take_valid(const Column& column, std::span<const Row> rows, uint8_t* __restrict valid) {
+  const uint8_t* bitmap = column.validity();
+  const size_t first = column.validity_offset();
+  for (const Row row : rows) *valid++ = bit_at(bitmap, first + row);
+}
+
+std::vector<size_t> columns_between(size_t begin, size_t end) {
+  std::vector<size_t> columns(end - begin);
+  std::iota(columns.begin(), columns.end(), begin);
+  return columns;
 }
 
 Column take_or_null(const Column& column, std::span<const Row> rows) {

@@ -27,6 +27,12 @@ Chunk take(const Chunk& chunk, std::span<const Row> rows);
 Column take_or_null(const Column& column, std::span<const Row> rows);
 Chunk take_or_null(const Chunk& chunk, std::span<const Row> rows);
 
+/// Writes a byte for each given row of a column that may have NULLs: zero for a NULL, else one.
+void take_valid(const Column& column, std::span<const Row> rows, uint8_t* valid);
+
+/// The numbers from `begin` up to `end`.
+std::vector<size_t> columns_between(size_t begin, size_t end);
+
 /// The rows below `count` for which `keep(row)` holds.
 template <class Keep>
 Rows rows_where(size_t count, Keep keep) {

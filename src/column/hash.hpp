@@ -34,6 +34,8 @@ struct HashRange {
   Hash last = UINT64_MAX;
 };
 
+inline double width_of(HashRange range) { return static_cast<double>(range.last - range.first) + 1; }
+
 /// A chunk that is exchanged or sorted keeps its hashes in its first column.
 inline std::span<const Hash> hashes_of(const Chunk& chunk) { return chunk[0].values<Hash>(); }
 

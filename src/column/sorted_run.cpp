@@ -11,8 +11,6 @@ Piece rows_in(const Chunk& chunk, HashRange range) {
   return {&chunk, static_cast<size_t>(begin - hashes.begin()), static_cast<size_t>(end - begin)};
 }
 
-double width_of(HashRange range) { return static_cast<double>(range.last - range.first) + 1; }
-
 }  // namespace
 
 SortedRun::SortedRun(Chunk rows) { loaded_.push_back(std::move(rows)); }

@@ -1,6 +1,6 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "cluster/shuffle.hpp"
+#include "cluster/slices.hpp"
 #include "commands/arguments.hpp"
 #include "commands/commands.hpp"
 #include "commands/row_writer.hpp"

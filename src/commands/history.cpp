@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "cluster/shuffle.hpp"
+#include "cluster/slices.hpp"
 #include "column/compare.hpp"
 #include "commands/arguments.hpp"
 #include "commands/commands.hpp"

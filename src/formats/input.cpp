@@ -34,7 +34,7 @@ class Pass {
       : rejects(catalog, settings),
         catalog_(catalog),
         settings_(settings),
-        chunk_bytes_(cluster.chunk_bytes()),
+        chunk_bytes_(cluster.chunk_bytes() / 2),
         selection_(catalog, wanted),
         shares_(catalog.shares(cluster)),
         text_(catalog, settings, selection_, chunk_bytes_, findings) {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "cluster/shuffle.hpp"
+#include "cluster/slices.hpp"
 #include "column/compare.hpp"
 #include "column/wire.hpp"
 
@@ -67,12 +68,6 @@ class SortedOutput : public Output {
  private:
   static constexpr double kBudgetShare = 0.3;  // A rewrite holds its own rows too.
 
-  std::vector<size_t> every_column() const {
-    std::vector<size_t> columns(by_.size());
-    std::iota(columns.begin(), columns.end(), 0);
-    return columns;
-  }
-
   void choose_splitters(const Chunk& rows) {
     const size_t step = rows.size() / (buckets_ / cluster_.size() + 1) + 1;
     ByteSink own;
@@ -86,11 +81,11 @@ class SortedOutput : public Output {
     }
     if (samples.empty()) return;
     const Chunk all = concat(samples);
-    splitters_ = take(all, sorted_rows(all, every_column()));
+    splitters_ = take(all, sorted_rows(all, columns_between(0, by_.size())));
   }
 
   Column buckets_of(const Chunk& keys) const {
-    const std::vector<size_t> columns = every_column();
+    const std::vector<size_t> columns = columns_between(0, by_.size());
     const Hash width = UINT64_MAX / (splitters_.size() + 1);
     std::vector<Hash> hashes(keys.size());
     for (size_t row = 0; row < keys.size(); ++row) {

@@ -8,9 +8,14 @@
 
 namespace zipper {
 
-/// Until it is chained, a flat row carries its last day in place of its tick.
-constexpr Instant flat_instant(Day start, Day end) { return instant_at(start, end - kFirstDay + 1); }
-constexpr Day flat_end(Instant instant) { return static_cast<Day>(tick_of(instant)) + kFirstDay - 1; }
+/// Until it is chained, a flat row carries its last day in its tick: in the top bits, which packs well.
+inline constexpr int kFlatEndShift = kTickBits - 22;
+constexpr Instant flat_instant(Day start, Day end) {
+  return instant_at(start, int64_t{end - kFirstDay + 1} << kFlatEndShift);
+}
+constexpr Day flat_end(Instant instant) {
+  return static_cast<Day>(tick_of(instant) >> kFlatEndShift) + kFirstDay - 1;
+}
 
 /// A row that breaks its key's chain, and what repairing does to it.
 struct ChainFault {

@@ -24,13 +24,8 @@ Buffer decode_bitmap(Cursor& in, size_t rows) {
   return bitmap;
 }
 
-bool bit(const uint8_t* bitmap, size_t index) { return ((bitmap[index / 8] >> (index % 8)) & 1) != 0; }
-
 void encode_text(const Column& column, ByteSink& out) {
-  std::vector<int32_t> lengths(column.size());
-  const int32_t* offsets = column.offsets();
-  for (size_t row = 0; row < lengths.size(); ++row) lengths[row] = offsets[row + 1] - offsets[row];
-  encode_integers<int32_t>(lengths, out);
+  encode_integers<int32_t>(lengths_of(column), out);
   encode_bytes(column.raw(0, column.size()), Redundancy::phrases, out);
 }
 
@@ -103,7 +98,7 @@ Column decode_fixed(Cursor& in, Type type, size_t rows, const Buffer& validity) 
   decode_numbers(in, std::span<T>(out + from, rows - from));
   const uint8_t* bitmap = column.validity();
   for (size_t row = 0; bitmap != nullptr && row < rows; ++row) {
-    const int present = bit(bitmap, row) ? 1 : 0;
+    const auto present = static_cast<int>(bit_at(bitmap, row));
     out[row] = out[from] & static_cast<T>(-present);
     from += present;
   }
@@ -112,14 +107,13 @@ Column decode_fixed(Cursor& in, Type type, size_t rows, const Buffer& validity) 
 
 /// The rows of one key often share most values. `same_key` pairs each row with the one above, where that
 /// holds.
-void encode_column(const Chunk& rows, size_t index, std::vector<RowPair> same_key, ByteSink& out) {
-  Column column = rows[index];
+void encode_column(Column column, std::vector<RowPair> same_key, ByteSink& out) {
   const size_t nulls = column.count_nulls();
   if (nulls == column.size()) {
     out.append_value(kAllNull);
     return;
   }
-  keep_equal(rows, std::span(&index, 1), same_key);
+  keep_equal(column, same_key);
   // The bitmap costs a bit a row, which a column of a byte or less a row cannot win back.
   const bool has_repeats = same_key.size() > column.size() / 16 && column.type().width() != 1;
   out.append_value(static_cast<uint8_t>((has_repeats ? kHasRepeats : 0) | (nulls > 0 ? kHasNulls : 0)));
@@ -154,7 +148,7 @@ void encode_block(const Chunk& rows, ByteSink& out) {
   for (size_t index = 1; index < rows.columns.size(); ++index) {
     const size_t start = out.size();
     out.append_value(uint32_t{0});
-    encode_column(rows, index, same_key, out);
+    encode_column(rows[index], same_key, out);
     const auto bytes = static_cast<uint32_t>(out.size() - start - sizeof(uint32_t));
     std::memcpy(out.data() + start, &bytes, sizeof bytes);
   }
@@ -175,11 +169,11 @@ Column BlockDecoder::column(size_t index, Type type) const {
   if ((flags & kHasRepeats) != 0) {
     const Buffer differs = decode_bitmap(in, rows_);
     const uint8_t* bitmap = differs->data();
-    Cursor::expect(rows_ > 0 && bit(bitmap, 0));
+    Cursor::expect(rows_ > 0 && bit_at(bitmap, 0) != 0);
     sources.resize(rows_);
     distinct = 0;
     for (size_t row = 0; row < rows_; ++row) {
-      distinct += bit(bitmap, row) ? 1 : 0;
+      distinct += bit_at(bitmap, row);
       sources[row] = distinct - 1;
     }
   }

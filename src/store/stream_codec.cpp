@@ -4,13 +4,12 @@
 #include <zstd.h>
 
 #include <algorithm>
-#include <bit>
 #include <memory>
-#include <numeric>
 #include <vector>
 
 #include "base/fail.hpp"
 #include "base/vectorize.hpp"
+#include "column/narrow.hpp"
 
 namespace zipper {
 namespace {
@@ -36,44 +35,6 @@ ZSTD_DCtx* decompressor() {
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
                                                                                   ZSTD_freeDCtx);
   return context.get();
-}
-
-/// Divides by multiplying, which is exact for multiples and gives a huge result for anything else.
-class ExactDivisor {
- public:
-  explicit ExactDivisor(uint64_t divisor) : shift_(std::countr_zero(divisor)), inverse_(divisor >> shift_) {
-    for (int step = 0; step < 5; ++step) inverse_ *= 2 - (divisor >> shift_) * inverse_;
-  }
-  uint64_t divide(uint64_t value) const { return std::rotr(value * inverse_, shift_); }
-
- private:
-  int shift_;
-  uint64_t inverse_;
-};
-
-template <class T>
-ZIPPER_VECTORIZED std::pair<T, T> bounds_of(std::span<const T> values) {
-  T least = values[0];
-  T most = values[0];
-  for (const T value : values) {
-    least = std::min(least, value);
-    most = std::max(most, value);
-  }
-  return {least, most};
-}
-
-/// Returns the largest quotient.
-template <class T, class U>
-ZIPPER_VECTORIZED uint64_t divide_all(std::span<const T> values, U least, uint64_t divisor,
-                                      U* __restrict out) {
-  const ExactDivisor exact(divisor);
-  uint64_t largest = 0;
-  for (size_t i = 0; i < values.size(); ++i) {
-    const uint64_t quotient = exact.divide(static_cast<U>(static_cast<U>(values[i]) - least));
-    out[i] = static_cast<U>(quotient);
-    largest = std::max(largest, quotient);
-  }
-  return largest;
 }
 
 template <class U>
@@ -121,27 +82,11 @@ void decode_bytes(Cursor& in, std::span<char> out) {
 template <class T>
 void encode_integers(std::span<const T> values, ByteSink& out) {
   using U = std::make_unsigned_t<T>;
-  const auto [least, most] = values.empty() ? std::pair<T, T>() : bounds_of(values);
-  const auto distance = [&](T value) -> uint64_t {
-    return static_cast<U>(static_cast<U>(value) - static_cast<U>(least));
-  };
-  out.append_value(least);
-  if (least == most) {
-    out.append_value(uint8_t{0});
-    return;
-  }
-  // Times are often whole seconds or days. A sample suggests the divisor, and dividing all confirms it.
-  uint64_t divisor = distance(most);
-  for (size_t i = 0; i < values.size() && divisor > 1; i += values.size() / 32 + 1) {
-    divisor = std::gcd(divisor, distance(values[i]));
-  }
   const auto quotients = std::make_unique_for_overwrite<U[]>(values.size());
-  while (divide_all(values, static_cast<U>(least), divisor, quotients.get()) != distance(most) / divisor) {
-    for (size_t i = 0; i < values.size() && divisor > 1; ++i)
-      divisor = std::gcd(divisor, distance(values[i]));
-  }
-  const int planes = static_cast<int>(std::bit_width(distance(most) / divisor) + 7) / 8;
+  const auto [least, divisor, planes] = narrow(values, quotients.get());
+  out.append_value(static_cast<U>(least));
   out.append_value(static_cast<uint8_t>(planes));
+  if (planes == 0) return;
   out.append_value(static_cast<U>(divisor));
   const auto bytes = std::make_unique_for_overwrite<char[]>(values.size());
   for (int plane = 0; plane < planes; ++plane) {

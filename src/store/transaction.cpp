@@ -87,11 +87,11 @@ void Transaction::prepare_directory() {
 
 void Transaction::lock() {
   lock_.emplace(base_.directory + "/lock", O_RDWR | O_CREAT);
-  struct flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
-  // Any other error means a file system without locks. The commit is safe without one.
-  if (::fcntl(lock_->descriptor(), F_SETLK, &whole) == 0) {
+  // The commit is safe on a file system without locks.
+  const Lock state = lock_->try_lock();
+  if (state == Lock::taken) {
     remove_unfinished_segments(base_.directory);
-  } else if (errno == EAGAIN || errno == EACCES) {
+  } else if (state == Lock::busy) {
     made_directory_ = false;
     fail(Exit::busy, "another writer holds {}; run the command again when it has finished",
          printable(base_.directory));

@@ -21,8 +21,7 @@ class Changes {
                 const std::function<void()>& end_round);
 
  private:
-  Chunk rows_in(const TableScan& table, Slicer& slicer, HashRange range) const;
-  Chunk differing(const Chunk& old_rows, const Chunk& new_rows) const;
+  Chunk rows_in(const TableScan& table, const Chunk& slice) const;
 
   Cluster& cluster_;
   TableScan old_;

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "cluster/shuffle.hpp"
+#include "cluster/slices.hpp"
 #include "store/directory.hpp"
 #include "table/observation_writer.hpp"
 #include "table/scan.hpp"

@@ -1,6 +1,6 @@
 #include "table/erasure.hpp"
 
-#include "cluster/shuffle.hpp"
+#include "cluster/slices.hpp"
 #include "column/builder.hpp"
 #include "column/compare.hpp"
 #include "column/convert.hpp"

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "cluster/shuffle.hpp"
+#include "cluster/slices.hpp"
 #include "column/convert.hpp"
 #include "column/format.hpp"
 #include "table/observation_writer.hpp"

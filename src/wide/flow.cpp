@@ -1,9 +1,9 @@
 #include "wide/flow.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "base/fail.hpp"
+#include "cluster/shuffle.hpp"
 #include "column/wire.hpp"
 
 namespace zipper {
@@ -12,12 +12,6 @@ namespace {
 // Shares of the budget. Two steps hold rows at once, and a sorted output holds its own.
 constexpr double kRegroupShare = 0.2;
 constexpr int64_t kSpoolsInBudget = 5;
-
-Chunk read_range(Slicer& slicer, HashRange range, std::span<const Type> types) {
-  std::vector<Chunk> slices;
-  slicer.for_each(range, [&](const Chunk& slice, double) { slices.push_back(slice); });
-  return slices.empty() ? Chunk::nulls(types, 0) : concat(slices);
-}
 
 }  // namespace
 
@@ -78,34 +72,6 @@ Chunk Spool::next() {
   return chunks.empty() ? Chunk() : concat(chunks);
 }
 
-void for_each_pair(Cluster& cluster, const Stripes& stripes, Runs left, Runs right, bool left_leads,
-                   const std::function<void(const Chunk&, const Chunk&)>& visit,
-                   const std::function<void()>& end_round) {
-  // Small enough to stay in cache, but with enough rows from each run to copy them quickly.
-  constexpr int64_t kBytesPerRun = 16 << 10;
-  const int64_t slice_bytes = std::clamp((std::ssize(left.runs) + std::ssize(right.runs)) * kBytesPerRun,
-                                         cluster.chunk_bytes() / 8, cluster.chunk_bytes() * 2);
-  const int64_t slices = (left.bytes + right.bytes) / slice_bytes + 1;
-  const Hash width = UINT64_MAX / slices;
-  Slicer lefts(std::move(left.runs), INT64_MAX);
-  Slicer rights(std::move(right.runs), INT64_MAX);
-  for (int64_t round = 0; round < stripes.rounds(); ++round) {
-    const std::optional<HashRange> stripe = stripes.range(cluster.rank(), round);
-    for (Hash first = stripe ? stripe->first : 0; stripe; first += width + 1) {
-      const HashRange range{first, first + std::min(width, stripe->last - first)};
-      const Chunk rows = read_range(lefts, range, left.types);
-      if (!left_leads || !rows.empty()) visit(rows, read_range(rights, range, right.types));
-      const double done = (static_cast<double>(range.last - stripe->first) + 1) /
-                          (static_cast<double>(stripe->last - stripe->first) + 1);
-      cluster.meter().rows_owned += std::ssize(rows);
-      cluster.meter().progress((static_cast<double>(round) + done) / static_cast<double>(stripes.rounds()),
-                               std::ssize(rows));
-      if (range.last == stripe->last) break;
-    }
-    end_round();
-  }
-}
-
 Chunk all_gather_rows(Cluster& cluster, std::span<const Type> types, std::vector<Chunk> own) {
   own.push_back(Chunk::nulls(types, 0));
   std::vector<Chunk> all;
@@ -113,12 +79,6 @@ Chunk all_gather_rows(Cluster& cluster, std::span<const Type> types, std::vector
     all.push_back(deserialize(copy_to_buffer(bytes)));
   }
   return concat(all);
-}
-
-std::vector<size_t> columns_between(size_t begin, size_t end) {
-  std::vector<size_t> columns(end - begin);
-  std::iota(columns.begin(), columns.end(), begin);
-  return columns;
 }
 
 void append_columns(Chunk& rows, const Chunk& more) {

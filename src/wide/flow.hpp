@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/file.hpp"
-#include "cluster/shuffle.hpp"
+#include "cluster/slices.hpp"
 #include "column/calendar.hpp"
 
 namespace zipper {
@@ -59,25 +59,8 @@ class Spool {
   std::vector<int64_t> offsets_{0};
 };
 
-/// Sorted runs, and what is known of them beforehand.
-struct Runs {
-  std::vector<SortedRun> runs;
-  std::vector<Type> types;
-  int64_t bytes = 0;  ///< Roughly, on all ranks together.
-};
-
-/// Like `for_each_slice`, for two kinds of rows that are cut at the same hashes. Either slice may have no
-/// rows. With `left_leads`, the right is not read where the left has none.
-void for_each_pair(
-    Cluster& cluster, const Stripes& stripes, Runs left, Runs right, bool left_leads,
-    const std::function<void(const Chunk& left, const Chunk& right)>& visit,
-    const std::function<void()>& end_round = [] {});
-
 /// Collective. The few rows that each rank gives, on every rank.
 Chunk all_gather_rows(Cluster& cluster, std::span<const Type> types, std::vector<Chunk> own);
-
-/// The numbers from `begin` up to `end`.
-std::vector<size_t> columns_between(size_t begin, size_t end);
 
 void append_columns(Chunk& rows, const Chunk& more);
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 
+#include "cluster/slices.hpp"
 #include "support/columns.hpp"
 #include "support/ranks.hpp"
 

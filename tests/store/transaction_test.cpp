@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "cluster/shuffle.hpp"
+#include "cluster/slices.hpp"
 #include "column/sort.hpp"
 #include "store/directory.hpp"
 #include "store/runs.hpp"

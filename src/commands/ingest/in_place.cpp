@@ -1,7 +1,5 @@
 #include "commands/ingest/in_place.hpp"
 
-#include <cstring>
-
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "commands/ingest/observer.hpp"
@@ -35,20 +33,24 @@ std::optional<std::vector<Stretch>> survey_share(Input& input, const Stripes& st
   return stretches;
 }
 
-/// Collective. The stretches of the whole file, if it is in order.
+/// Collective. The stretches that this rank owns, if the file is in order.
 std::optional<std::vector<Stretch>> survey(Cluster& cluster, Input& input, const Stripes& stripes,
                                            size_t most_rows) {
-  const std::optional<std::vector<Stretch>> own = survey_share(input, stripes, most_rows);
-  if (cluster.any(!own)) return std::nullopt;
-  std::vector<Stretch> all;
-  for (const std::string& bytes :
-       cluster.all_gather({reinterpret_cast<const char*>(own->data()), own->size() * sizeof(Stretch)})) {
-    for (size_t at = 0; at < bytes.size(); at += sizeof(Stretch))
-      std::memcpy(&all.emplace_back(), &bytes[at], sizeof(Stretch));
-  }
+  std::optional<std::vector<Stretch>> share = survey_share(input, stripes, most_rows);
+  if (cluster.any(!share)) return std::nullopt;
+  const auto owner = [&](const Stretch& stretch) { return stripes.owner_of(stretch.hashes.first); };
+  std::ranges::stable_sort(*share, {}, owner);
+  std::vector<int64_t> sizes(cluster.size());
+  for (const Stretch& stretch : *share) sizes[owner(stretch)] += sizeof(Stretch);
+  std::vector<Stretch> own;
+  cluster.exchange({reinterpret_cast<const char*>(share->data()), share->size() * sizeof(Stretch)}, sizes,
+                   cluster.chunk_bytes(), [&](const std::vector<Buffer>& messages) {
+                     for (const Buffer& message : messages)
+                       std::ranges::copy(message->span_as<Stretch>(), std::back_inserter(own));
+                   });
   const auto falls = [](const Stretch& a, const Stretch& b) { return a.hashes.last > b.hashes.first; };
-  if (std::ranges::adjacent_find(all, falls) != all.end()) return std::nullopt;
-  return all;
+  if (cluster.any(std::ranges::adjacent_find(own, falls) != own.end())) return std::nullopt;
+  return own;
 }
 
 /// What the run needs in order to turn the file's rows into observations.
@@ -101,14 +103,13 @@ std::optional<Staged> stage_in_place(Cluster& cluster, Input& input, const Inges
   if (plan.settings.open_end.empty()) bound.contents.settings.open_end = input.open_end();
   version = std::move(bound);
   Staged staged{Shape(version.contents), stripes, {}, binding, 0, input.finish()};
-  Loader loader{input, plan, binding, version.contents, staged.shape};
+  Loader loader{input, plan, binding, version.contents, staged.shape, *stretches};
   std::vector<SortedRun::Block> blocks;
   for (const Stretch& stretch : *stretches) {
     staged.rows += stretch.end - stretch.first;
-    if (stripes.owner_of(stretch.hashes.first) != cluster.rank()) continue;
     blocks.push_back({stretch.hashes, (stretch.end - stretch.first) * footprint.row_bytes});
-    loader.stretches.push_back(stretch);
   }
+  staged.rows = cluster.sum(staged.rows);
   input.start(binding.wanted);
   staged.runs.emplace_back(std::move(blocks), std::move(loader));
   return staged;

@@ -1,6 +1,7 @@
 #include "commands/ingest/stage.hpp"
 
 #include "base/text.hpp"
+#include "cluster/shuffle.hpp"
 #include "commands/ingest/in_place.hpp"
 #include "commands/ingest/inference.hpp"
 #include "commands/ingest/observer.hpp"

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/shuffle.hpp"
+#include "cluster/slices.hpp"
 #include "commands/ingest/binding.hpp"
 #include "commands/outcome.hpp"
 #include "formats/input.hpp"

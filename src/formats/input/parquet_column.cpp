@@ -101,13 +101,25 @@ ParquetColumnReader from_bytes(Pages pages, Type type) {
     Buffer validity =
         read_runs<parquet::ByteArrayType>(*pages, rows, [&](int64_t first, auto valid, auto values) {
           size_t total = 0;
-          for (const parquet::ByteArray value : values) total += value.len;
+          const uint8_t* last = nullptr;
+          for (const parquet::ByteArray value : values) {
+            total += value.len;
+            last = std::max(last, value.ptr, std::less());
+          }
           if (bytes.size() + total > INT32_MAX)
             throw parquet::ParquetException("a few rows hold more than 2 GiB");
           if (first == 0) bytes.reserve(std::min<size_t>(total * rows / valid.size() * 9 / 8, 16 << 20));
           char* out = bytes.reserve(total);
-          for (const parquet::ByteArray value : values)
-            out = std::copy_n(reinterpret_cast<const char*>(value.ptr), value.len, out);
+          // A run lies in one page, which therefore has slack behind all but its last few values.
+          for (const parquet::ByteArray value : values) {
+            const auto* text = reinterpret_cast<const char*>(value.ptr);
+            if (last - value.ptr >= 32) {
+              copy_with_slack(out, text, value.len);
+            } else {
+              std::copy_n(text, value.len, out);
+            }
+            out += value.len;
+          }
           const parquet::ByteArray* value = values.data();
           uint32_t end = bytes.size();
           for (size_t row = 0; row < valid.size(); value += valid[row++]) {

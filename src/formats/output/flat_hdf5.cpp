@@ -165,9 +165,10 @@ class FlatFile final : public Output {
   }
 
   Dataset create(const std::string& path, Element element, int64_t length) {
-    // Chunks are large enough for few system calls, and small enough that the last one wastes little.
+    // Every rank takes part in allocating each chunk, so a round has only a few whatever the rank count. The
+    // last one then wastes little.
     const auto chunk_bytes =
-        std::bit_floor<uint64_t>(std::clamp<int64_t>(length * bytes_of(element) / 4, 16 << 10, 2 << 20));
+        std::bit_floor<uint64_t>(std::clamp<int64_t>(length * bytes_of(element) / 4, 16 << 10, 256 << 20));
     return writer_.create_dataset(path, element, length, is_chunked_ ? chunk_bytes / bytes_of(element) : 0);
   }
 

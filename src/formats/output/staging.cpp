@@ -41,15 +41,6 @@ std::string resolve(const std::string& target) {
   return path.has_filename() ? path : path.parent_path();
 }
 
-enum class Lock : uint8_t { taken, busy, unsupported };
-
-/// The lock belongs to the descriptor, so that it also keeps out other sessions of this process.
-Lock try_lock(const File& file) {
-  struct flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
-  if (::fcntl(file.descriptor(), F_OFD_SETLK, &whole) == 0) return Lock::taken;
-  return errno == EAGAIN || errno == EACCES ? Lock::busy : Lock::unsupported;
-}
-
 /// Removes a staging directory, after putting back an old target that it holds in the middle of a swap.
 void remove_staging(const std::string& directory, const std::string& target) {
   std::error_code error;
@@ -67,9 +58,9 @@ void remove_if_abandoned(const fs::directory_entry& entry, const std::string& ta
   if (::lstat(entry.path().c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != ::geteuid())
     return;
   const auto age = fs::file_time_type::clock::now() - entry.last_write_time(error);
-  const auto lock = File::open_if_present(lock_in(entry.path()), O_RDWR | O_CREAT);
+  auto lock = File::open_if_present(lock_in(entry.path()), O_RDWR | O_CREAT);
   if (!lock) return;
-  const Lock state = try_lock(*lock);
+  const Lock state = lock->try_lock();
   if (state == Lock::busy || (state == Lock::unsupported && age < kAbandonedAfter)) return;
   // Where locks are local to a host, its owner may yet be alive. After this rename it fails, and so cannot
   // publish a directory that is half removed.
@@ -130,7 +121,7 @@ std::string Staging::create(const std::string& target) {
     if (::mkdir(directory_.c_str(), 0700) != 0) fail_errno("write", target);
     // Until it is locked, another run may take the directory for an abandoned one.
     lock_ = File::open_if_present(lock_in(directory_), O_RDWR | O_CREAT);
-    if (lock_ && try_lock(*lock_) != Lock::busy && fs::exists(directory_)) {
+    if (lock_ && lock_->try_lock() != Lock::busy && fs::exists(directory_)) {
       return std::format("{}/{}-{}", directory_, token, fs::path(target_).filename().string().substr(0, 64));
     }
   }

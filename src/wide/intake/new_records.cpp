@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "cluster/shuffle.hpp"
+
 namespace zipper {
 namespace {
 

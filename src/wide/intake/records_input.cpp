@@ -8,6 +8,7 @@ namespace zipper {
 namespace {
 
 constexpr int64_t kMicrosPerHour = 3600 * kMicrosPerSecond;
+constexpr std::string_view kOrderIdName = "order_id";
 
 bool is_blank(const Column& column, Row row) { return column.is_null(row) || column.raw(row, 1).empty(); }
 
@@ -36,6 +37,8 @@ RecordsInput::RecordsInput(Cluster& cluster, const WideJob& job, const Side& sid
   for (const std::string& name : names) {
     if (!has_name(context.json_paths, name)) context.json_paths.push_back(name);
   }
+  const bool reads_orders = side.latest_wins && !side.is_detail() && !has_name(names, kOrderIdName);
+  if (reads_orders) context.json_paths.emplace_back(kOrderIdName);
   if (side.latest_wins) {
     context.table_columns = names;
     context.key = {names[field(side.id)]};
@@ -55,6 +58,9 @@ RecordsInput::RecordsInput(Cluster& cluster, const WideJob& job, const Side& sid
            suggest(names[index], names_of(offered)));
     }
     wanted_.push_back({*column, index < side.fields.size() ? side.fields[index].type : Kind::string});
+  }
+  if (const auto column = find_field(offered, kOrderIdName); reads_orders && column) {
+    if (input_->columns()[*column].unreadable.empty()) wanted_.push_back({*column, Kind::string});
   }
   input_->start(wanted_);
 }
@@ -114,6 +120,17 @@ std::vector<Instant> RecordsInput::instants_of_changes(RowCheck& check) const {
   return instants;
 }
 
+/// JSON may leave out any member, so a detail has all that an order must: an id and a time.
+bool RecordsInput::is_detail_among_orders(const Chunk& values, Row row) const {
+  const size_t listed = side_.fields.size();
+  if (values.columns.size() == listed || values[listed].is_null(row)) return false;
+  for (size_t index = 0; index < listed; ++index) {
+    if (!values[index].is_null(row) && !find_field(job_.detail_columns, side_.fields[index].name))
+      return false;
+  }
+  return true;
+}
+
 Chunk RecordsInput::changes_in(const InputRows& rows) {
   const size_t count = rows.origin.size();
   const bool is_log = input_->is_change_log();
@@ -131,6 +148,9 @@ Chunk RecordsInput::changes_in(const InputRows& rows) {
       check.refuse(row, field(side_.id), "is not an id; correct the row, or set it aside with --rejects");
     } else if (stays && side_.is_detail() && is_blank(rows.values[field(side_.link)], row)) {
       check.refuse(row, field(side_.link), "names no order; correct the row, or set it aside with --rejects");
+    } else if (is_detail_among_orders(rows.values, row)) {
+      check.refuse(row, side_.fields.size(),
+                   "is in a record with none of an order's columns; give details with --details");
     } else if (stays && !side_.is_detail() && created.is_null(row)) {
       check.refuse(row, time, "gives the order no day; correct the row, or set it aside with --rejects");
     }
@@ -138,7 +158,7 @@ Chunk RecordsInput::changes_in(const InputRows& rows) {
   }
   Chunk records{{Column::of(Kind::date, days), Column::of(Kind::int64, instants),
                  is_log ? rows.position : Column::nulls(Kind::int64, count), operations}};
-  append_columns(records, rows.values);
+  append_columns(records, rows.values.select(columns_between(0, side_.fields.size())));
   return take(records, check.good_rows());
 }
 

@@ -31,6 +31,7 @@ class RecordsInput {
  private:
   Chunk visits_in(const InputRows& rows);
   Chunk changes_in(const InputRows& rows);
+  bool is_detail_among_orders(const Chunk& values, Row row) const;
   std::vector<Instant> instants_of_changes(RowCheck& check) const;
   size_t field(size_t column) const { return column - side_.first_field; }
 
@@ -38,7 +39,8 @@ class RecordsInput {
   const WideJob& job_;
   const Side& side_;
   std::unique_ptr<Input> input_;
-  std::vector<Wanted> wanted_;  // The listed columns and, for visits, the page and the previous page.
+  // The listed columns; then for visits the page and the previous page, and for orders any `order_id`.
+  std::vector<Wanted> wanted_;
   int64_t not_entry_pages_ = 0;
   int64_t anonymous_ = 0;
 };

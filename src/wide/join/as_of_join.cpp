@@ -1,5 +1,6 @@
 #include "wide/join/as_of_join.hpp"
 
+#include "cluster/shuffle.hpp"
 #include "column/compare.hpp"
 #include "column/convert.hpp"
 #include "column/sort.hpp"

@@ -1,7 +1,6 @@
 #include "wide/view/view.hpp"
 
-#include "column/compare.hpp"
-#include "column/sort.hpp"
+#include "column/difference.hpp"
 #include "wide/view/wide_rows.hpp"
 
 namespace zipper {
@@ -45,29 +44,6 @@ void View::read(const Version& version, const Days& days, const Sink& sink) {
   source(sink);
 }
 
-/// Both have hashes first.
-Chunk View::differing(const Chunk& old_rows, const Chunk& new_rows) const {
-  const Chunk both = concat(std::vector{old_rows, new_rows});
-  std::vector<size_t> key = table_.key;
-  for (size_t& column : key) ++column;
-  const std::vector<size_t> values = columns_between(1, both.columns.size());
-  const Groups groups = group_by_key(both, key);
-
-  Rows key_rows, value_rows;
-  std::vector<uint8_t> gone;
-  for (size_t group = 0; group < groups.size(); ++group) {
-    const Row first = groups[group].front(), last = groups[group].back();
-    if (first != last && compare(both, first, both, last, values) == 0) continue;
-    gone.push_back(last < old_rows.size() ? 1 : 0);
-    key_rows.push_back(last);
-    value_rows.push_back(gone.back() != 0 ? kNoRow : last);
-  }
-  Chunk rows = take_or_null(both.select(values), value_rows);
-  for (const size_t column : key) rows.columns[column - 1] = take(both[column], key_rows);
-  rows.columns.push_back(Column::of(Kind::boolean, gone));
-  return rows;
-}
-
 void View::read_changes(const Version& old, const Version& now, const Days& days, const Sink& sink) {
   const Days touched = days_touched(table_, old, now, days);
   const auto bytes_of = [&](const Version& version) { return wide_bytes(table_, version.contents, touched); };
@@ -83,7 +59,8 @@ void View::read_changes(const Version& old, const Version& now, const Days& days
   Runs old_rows = by_key(old);
   for_each_pair(
       cluster_, stripes, std::move(old_rows), by_key(now), /*left_leads=*/false,
-      [&](const Chunk& left, const Chunk& right) { sink.append(differing(left, right)); }, sink.end_round);
+      [&](const Chunk& left, const Chunk& right) { sink.append(differing_keys(left, right, table_.key)); },
+      sink.end_round);
 }
 
 }  // namespace zipper

@@ -24,8 +24,6 @@ class View {
   void read_changes(const Version& old, const Version& now, const Days& days, const Sink& sink);
 
  private:
-  Chunk differing(const Chunk& old_rows, const Chunk& new_rows) const;
-
   Cluster& cluster_;
   const WideTable& table_;
   bool unmatched_;
