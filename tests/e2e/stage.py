@@ -4,7 +4,7 @@ import re
 import shutil
 from dataclasses import dataclass
 
-from runner import Zipper
+from runner import ROOT, Zipper
 
 RANKS = 3
 
@@ -48,6 +48,13 @@ def about_to_compact(zipper):
     raise AssertionError("the table never compacts by itself")
 
 
+def details_alone(zipper):
+    shutil.copy(ROOT / "jobs/order_wide.toml", zipper.directory / "job.toml")
+    for name in ("orders", "details"):
+        zipper("generate", name, "--users", 10, "--records", 10, "--days", 2, "-o", f"{name}.csv")
+    zipper("orders", "data/t", "--details", "details.csv", "--job", "job.toml")
+
+
 def exported(*options):
     def prepare(zipper):
         zipper("init", "source", "first.csv", "--key", "id", "--date", "2024-01-01")
@@ -73,6 +80,7 @@ COMMANDS = {
     "erase": (three_batches, "erase data/t 7"),
     "compact": (three_batches, "compact data/t"),
     "vacuum": (compacted, "vacuum data/t --retain 0s"),
+    "orders": (details_alone, "orders data/t --orders orders.csv --job job.toml"),
     "rewrite-h5": rewrite_of("data/flat.h5"),
     "rewrite-csv": rewrite_of("data/flat.csv"),
     "export-parts": (exported("data/parts/", "--format", "csv"), "export source -o data/parts/ --format csv"),

@@ -1,18 +1,16 @@
 """Runs what the README and the manual show, as written.
 
 Each page runs in an empty directory with `jobs` and `slurm` linked in. Its `sh` and `python` blocks run in
-order, and a `text` block directly after one is its standard output. A `bash` block cannot run there.
+order, and a `text` block directly after one is its standard output. A `bash` block needs more, such as
+Slurm or a server, and is run by the tests of that.
 """
 
-import os
 import re
 import sys
 
 import pytest
-from runner import BINARY, ONE_HOST, ROOT, Job
-
-PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
-BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\s*^```text\n(.*?)^```$)?", re.MULTILINE | re.DOTALL)
+from manual import BASH, BLOCK, PAGES, furnish
+from runner import ROOT, Job
 
 
 def page_name(page):
@@ -21,18 +19,14 @@ def page_name(page):
 
 @pytest.fixture
 def run(tmp_path):
-    for folder in ("jobs", "slurm"):
-        (tmp_path / folder).symlink_to(ROOT / folder)
-    environment = ONE_HOST | {"PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
+    environment = furnish(tmp_path)
     return lambda *argv: Job(argv, tmp_path, environment).finish(timeout=300).stdout
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=page_name)
 def test_page_runs_as_written(run, page):
     for language, code, expected in BLOCK.findall(page.read_text()):
-        printed = run(
-            *(["bash", "-eu", "-o", "pipefail"] if language == "sh" else [sys.executable]), "-c", code
-        )
+        printed = run(*(BASH if language == "sh" else [sys.executable, "-c"]), code)
         assert not expected or printed == expected, code
 
 

@@ -1,11 +1,13 @@
 """An installed prefix, used where the checkout and its environment cannot be seen."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from manual import BASH, shown
 from runner import BINARY, ONE_HOST, ROOT, Job, require
 
 USE = """
@@ -25,7 +27,12 @@ zipper export users -n 3 | wc -l
 def test_programs_and_library(tmp_path):
     require(subprocess.run(["unshare", "-Urm", "true"]).returncode == 0, "needs user namespaces")
     prefix = tmp_path / "prefix"
-    Job([ROOT / "run", "install", prefix]).finish(timeout=1800)
+
+    def follow_manual(words):
+        commands = re.sub(r"(~|\$HOME)/\.local", str(prefix), shown("library.md", words))
+        return Job([*BASH, commands], ROOT, ONE_HOST).finish(timeout=1800).stdout
+
+    follow_manual("./run install")
 
     hidden = [(ROOT / ".env").resolve(), ROOT, *Path("/usr/share").glob("zoneinfo")]
     used = Job(["unshare", "-Urm", "bash", "-ec", USE, "use", *hidden], tmp_path, {"PREFIX": prefix}).finish()
@@ -33,14 +40,10 @@ def test_programs_and_library(tmp_path):
     assert os.access(prefix / "share/zipper/slurm/nightly.sbatch", os.R_OK)
     assert "complete -o default" in (prefix / "share/bash-completion/completions/zipper").read_text()
 
-    shutil.copytree(ROOT / "docs/example", tmp_path / "example")
-    compilers = {"CC": "gcc", "CXX": "g++"}
-    Job(
-        ["cmake", "-S", "example", "-B", "made", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}"],
-        tmp_path,
-        compilers,
-    ).finish()
-    Job(["cmake", "--build", "made"], tmp_path).finish(timeout=600)
+    shutil.rmtree(ROOT / "build/example", ignore_errors=True)
+    assert follow_manual("docs/example").endswith("\n220 rows\n")
     mpirun = [prefix / "libexec/zipper/env/bin/mpirun", "--oversubscribe", "--bind-to", "none", "-n", 3]
-    assert Job([*mpirun, "made/prices", "prices"], tmp_path, ONE_HOST).finish().stdout == "330 rows\n"
+    prices = ROOT / "build/example/prices"
+    assert Job([*mpirun, prices, "prices"], tmp_path, ONE_HOST).finish().stdout == "330 rows\n"
+    shutil.rmtree(prices.parent)
     shutil.rmtree(prefix)

@@ -12,6 +12,8 @@ import threading
 import pytest
 from faults import wait_until
 from namespace import Network
+from manual import BASH, furnish, shown
+from runner import Job
 from search import StandIn, call, opensearch
 
 import wide
@@ -135,6 +137,12 @@ def test_a_real_opensearch_equals_export(zipper):
         log = zipper.write("app.log", json_lines([visit("a", user=1), visit("b")]))
         zipper("dau", "visits", log, *DAU, *DIMS, "-o", f"{url}/wide-dau", ranks=2)
         assert read_index("wide-dau") == exported(zipper, "dt", *DIMS, state="visits", prefix="wide-dau")
+
+        (zipper.directory / "state").rename(zipper.directory / "sales")
+        Job([*BASH, shown("wide.md", "9200")], zipper.directory, furnish(zipper.directory)).finish()
+        expected = exported(zipper, "create_date", *DIMS[:2], state="sales", prefix="sales")
+        assert expected
+        assert read_index("sales") == expected
 
 
 def test_a_busy_server_is_tried_again(zipper, server):

@@ -1,11 +1,14 @@
 """The scripts of slurm/ under a real one-node Slurm, in a network namespace of its own."""
 
 import csv
+import re
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 from faults import Point, preload, victim, wait_until
+from manual import BASH, furnish, shown
 from namespace import Network
 from runner import BINARY, ROOT, require
 
@@ -75,7 +78,7 @@ class Slurm:
             return record if "JobState=COMPLETED" in record or "JobState=FAILED" in record else None
 
         record = wait_until(ended, f"job {job}", seconds=300, pause=0.3)
-        log = (self.directory / "job.log").read_text()
+        log = Path(re.search(r"StdOut=(.*)", record)[1]).read_text()
         assert f" ExitCode={code}:0" in record, log
         return log
 
@@ -152,6 +155,24 @@ def test_scaling_writes_every_figure(slurm, zipper):
     ]
     assert all(float(row[4]) > 0 for row in rows)
     assert list(zipper.directory.glob("zipper-scaling-*")) == []
+
+
+def test_the_manuals_commands(slurm, zipper):
+    def generate(what, day, *output):
+        zipper("generate", what, "--users", 1000, "--day", day, *output)
+
+    environment = furnish(zipper.directory)
+    generate("users", 0, "-o", "first.csv")
+    generate("delta", 1, "--format", "csv", "-o", "delta/")
+    generate("delta", 2, "--format", "hive", "--output-delimiter", "\t", "-o", "origin/user_info/2020-06-16/")
+    zipper.write("origin/user_info/2020-06-16/_SUCCESS", "")
+    zipper("init", "users", "first.csv", "--job", "jobs/user_info.toml", "--date", "2020-06-14")
+    zipper("export", "users", "-o", "users.h5")
+    jobs = re.findall(r"\d+", slurm(*BASH, shown("clusters.md", "sbatch"), PATH=environment["PATH"]).stdout)
+    logs = [slurm.wait(job) for job in jobs]
+    assert "wrote 1,010 rows" in logs[1]
+    assert len(zipper.rows("export", "users")) == 1020
+    assert len((zipper.directory / "scaling.csv").read_text().splitlines()) == 13
 
 
 def test_srun_needs_pmix(slurm, zipper):

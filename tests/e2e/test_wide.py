@@ -8,6 +8,8 @@ import signal
 import h5py
 import pytest
 from faults import wait_until
+from manual import BASH, furnish, shown
+from runner import Job
 
 import wide
 from wide import DAU, MIDNIGHT, ORDERS, change, detail, json_lines, order, visit
@@ -61,6 +63,16 @@ def test_watch_reads_whole_lines_once_and_resumes_after_a_kill(zipper, ranks):
         wait_for(zipper, "mid", list("bcdefghi"))
     rejects = (zipper.directory / "bad.csv").read_text().splitlines()
     assert [line.split(",")[1] for line in rejects] == ["line", "3", "4"]
+
+
+def test_the_manuals_watch(zipper):
+    zipper.write("logs/app.log", json_lines([visit("a")]))
+    job = Job([*BASH, shown("wide.md", "--watch")], zipper.directory, furnish(zipper.directory))
+    try:
+        wait_until(lambda: "\na\n" in zipper("export", "visits", "--columns", "mid", code=None).stdout, "a")
+    finally:
+        job.signal(signal.SIGKILL)
+        job.finish(None)
 
 
 def test_watch_keeps_the_manifest_small_and_rereads_no_file(zipper):
@@ -213,6 +225,12 @@ def test_refusals_name_the_remedy_and_change_nothing(zipper):
     zipper("dau", "state", "app.log", *DAU)
     zipper.write("bad.log", json_lines([visit("b"), visit(None)]))
     zipper.write("o.csv", "id,user_id\n1,2\n")
+    a_detail = {"id": 1, "order_id": 7, "sku_num": 2, "create_time": "2021-03-01 08:00:00"}
+    zipper.write("d.jsonl", json_lines([a_detail]))
+    zipper.write(
+        "d.log",
+        json_lines([{"database": "d", "table": "t", "type": "insert", "ts": 1614556800, "data": a_detail}]),
+    )
     zipper.write("twice.csv", "id,name,iso_code,area_code\n1,a,b,c\n1,x,b,c\n")
     wide.merge_users(zipper, "2021-01-01")
     for code, words, command in [
@@ -222,6 +240,8 @@ def test_refusals_name_the_remedy_and_change_nothing(zipper):
         (2, "a directory of its own", ("orders", "state", "--orders", "o.csv", *ORDERS)),
         (2, "a directory of its own", ("dau", "users", "app.log", *DAU)),
         (3, "lacks the column 'province_id'", ("orders", "sales", "--orders", "o.csv", *ORDERS)),
+        (3, "give details with --details", ("orders", "sales", "--orders", "d.jsonl", *ORDERS)),
+        (3, "give details with --details", ("orders", "sales", "--orders", "d.log", *ORDERS)),
         (2, "needs a history table", ("merge", "state", "o.csv", "--date", "2021-01-01")),
         (2, "needs a history table", ("alter", "state", "--drop", "brand")),
         (2, "needs a history table", ("history", "state", "2021-03-01", "a")),

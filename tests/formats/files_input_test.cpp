@@ -130,7 +130,7 @@ TEST_F(SmallChunkInput, BoundsChunksAndJoinsSmallFiles) {
   int64_t rows = 0;
   Origin last = -1;
   while (const auto chunk = input->next()) {
-    EXPECT_LT(chunk->values.byte_size(), 2 * cluster.chunk_bytes());
+    EXPECT_LT(chunk->values.byte_size(), cluster.chunk_bytes());
     EXPECT_EQ(chunk->values[0].values<int64_t>()[0], 12345678);
     EXPECT_EQ(chunk->values[1].text(0), "12345678");
     for (const Origin origin : chunk->origin.values<Origin>()) EXPECT_LT(std::exchange(last, origin), origin);
@@ -138,7 +138,7 @@ TEST_F(SmallChunkInput, BoundsChunksAndJoinsSmallFiles) {
     rows += std::ssize(chunk->values);
   }
   EXPECT_EQ(cluster.sum(rows), 50'000);
-  EXPECT_LT(cluster.sum(chunks), 30);
+  EXPECT_LT(cluster.sum(chunks), 60);
   EXPECT_EQ(input->locate(cluster.max(last)), path("in/099.csv") + ", line 501");
 }
 

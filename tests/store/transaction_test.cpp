@@ -68,6 +68,15 @@ class TransactionTest : public RanksTest {
   std::string table = path("table");
 };
 
+TEST_F(TransactionTest, ASecondWriterInTheSameProcessIsTurnedAway) {
+  change([&](Transaction& first) {
+    const std::optional<Error> error = cluster.attempt([&] { change([](Transaction&) {}); });
+    EXPECT_EQ(error.value_or(Error(Exit::ok, "")).code(), Exit::busy);
+    add_segment(first, 10);
+  });
+  EXPECT_EQ(count_keys(), 10);
+}
+
 TEST_F(TransactionTest, EveryVersionKeepsItsOwnRows) {
   for (const int64_t keys : {100'000, 0, 1})
     change([&](Transaction& transaction) { add_segment(transaction, keys); });
@@ -97,6 +106,7 @@ TEST_F(TransactionTest, AWriterWhoseVersionWasTakenAndVacuumedAwayStillLoses) {
   change([&](Transaction& transaction) { add_segment(transaction, 1); });
   const auto error = error_of([&] {
     change([&](Transaction& slow) {
+      cluster.on_root([&] { std::filesystem::remove(table + "/lock"); });
       change([&](Transaction& fast) {
         add_segment(fast, 2);
         Version vacuumed = fast.base();
