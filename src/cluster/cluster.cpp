@@ -58,6 +58,8 @@ Cluster::Cluster(MPI_Comm communicator, Environment environment)
 
 Cluster::~Cluster() = default;
 
+Cluster Cluster::alone() const { return {MPI_COMM_SELF, environment_}; }
+
 MPI_Comm Cluster::communicator() const { return *world_; }
 
 int64_t Cluster::chunk_bytes() const {
@@ -88,6 +90,10 @@ std::optional<Error> Cluster::attempt(const std::function<void()>& body) {
       own = {-1, Exit::system, "out of memory; lower --memory so that zipper spills sooner"};
     } catch (const std::exception& error) {
       own = {-1, Exit::system, printable(error.what())};
+    } catch (const Failure&) {
+      throw;
+    } catch (...) {
+      own = {-1, Exit::system, "a callback threw something that is no std::exception"};
     }
     settle(own ? &*own : nullptr);
     return std::nullopt;
@@ -131,6 +137,13 @@ void Cluster::abort(std::string_view what) const {
              stderr);
   MPI_Abort(*world_, static_cast<int>(Exit::system));
   ::_exit(static_cast<int>(Exit::system));
+}
+
+void Cluster::on_io_error(void* file, MPI_File_errhandler_function* handler) const {
+  MPI_Errhandler made = MPI_ERRHANDLER_NULL;
+  check(MPI_File_create_errhandler(handler, &made), "MPI_File_create_errhandler");
+  check(MPI_File_set_errhandler(*static_cast<MPI_File*>(file), made), "MPI_File_set_errhandler");
+  check(MPI_Errhandler_free(&made), "MPI_Errhandler_free");
 }
 
 void Cluster::check(int status, std::string_view call) const {

@@ -34,6 +34,9 @@ class Cluster {
   Cluster(MPI_Comm communicator, Environment environment);
   ~Cluster();
 
+  /// This rank as a job of its own.
+  Cluster alone() const;
+
   int rank() const { return rank_; }
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
@@ -66,6 +69,9 @@ class Cluster {
   void defer(int64_t order, std::function<void()> release);
   /// Prints rank, host, phase and `what`, and ends the whole job without unwinding.
   [[noreturn]] void abort(std::string_view what) const;
+
+  /// Has MPI-IO call `handler` at each error on `file`, an `MPI_File`.
+  void on_io_error(void* file, MPI_File_errhandler_function* handler) const;
 
   // All that follow are collective, and return on every rank.
 

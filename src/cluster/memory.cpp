@@ -1,9 +1,10 @@
 #include "cluster/memory.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
+
+#include "base/system.hpp"
 
 namespace zipper {
 namespace {
@@ -12,25 +13,13 @@ namespace fs = std::filesystem;
 
 constexpr int64_t kUnlimited = INT64_MAX;
 
-int64_t number_in_environment(const char* name) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::strtoll(text, nullptr, 10) : 0;
-}
-
 int64_t slurm_bytes() {
-  int64_t mebibytes = number_in_environment("SLURM_MEM_PER_NODE");
+  int64_t mebibytes = number_variable("SLURM_MEM_PER_NODE").value_or(0);
   if (mebibytes <= 0) {
-    mebibytes = number_in_environment("SLURM_MEM_PER_CPU") * number_in_environment("SLURM_CPUS_ON_NODE");
+    mebibytes =
+        number_variable("SLURM_MEM_PER_CPU").value_or(0) * number_variable("SLURM_CPUS_ON_NODE").value_or(0);
   }
   return mebibytes > 0 ? mebibytes << 20 : kUnlimited;
-}
-
-int64_t available_bytes(const fs::path& root) {
-  std::ifstream info(root / "proc/meminfo");
-  for (std::string word; info >> word;) {
-    if (int64_t kibibytes = 0; word == "MemAvailable:" && info >> kibibytes) return kibibytes << 10;
-  }
-  return kUnlimited;
 }
 
 int64_t least_limit_along(fs::path directory, const fs::path& group, const char* file) {
@@ -65,7 +54,8 @@ int64_t cgroup_bytes(const fs::path& root) {
 }  // namespace
 
 int64_t node_memory_bytes(const std::string& root) {
-  return std::min({slurm_bytes(), cgroup_bytes(root), available_bytes(root)});
+  return std::min({slurm_bytes(), cgroup_bytes(root),
+                   listed_bytes(fs::path(root) / "proc/meminfo", "MemAvailable:").value_or(kUnlimited)});
 }
 
 int64_t default_budget_bytes(int64_t node_bytes, int node_ranks) {

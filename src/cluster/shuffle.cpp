@@ -3,8 +3,7 @@
 #include <array>
 #include <iterator>
 
-#include "base/fail.hpp"
-#include "base/file.hpp"
+#include "cluster/scratch.hpp"
 #include "cluster/slices.hpp"
 #include "column/pack.hpp"
 #include "column/sort.hpp"
@@ -78,7 +77,7 @@ void Shuffle::keep(std::vector<Buffer> pieces) {
 
 SortedRun Shuffle::spill(std::vector<SortedRun> runs) {
   const int64_t block_bytes = std::clamp<int64_t>(limit_bytes_ / (4 * kFanIn), 16 << 10, 1 << 20);
-  const auto file = std::make_shared<File>(File::anonymous(cluster_.scratch()));
+  const auto file = std::make_shared<Scratch>(cluster_);
   std::vector<SortedRun::Block> blocks;
   std::vector<int64_t> offsets{0};
   ByteSink bytes;
@@ -95,14 +94,10 @@ SortedRun Shuffle::spill(std::vector<SortedRun> runs) {
           {{hashes_of(block).front(), hashes_of(block).back()}, static_cast<int64_t>(block.byte_size())});
       offsets.push_back(start + static_cast<int64_t>(bytes.size()));
     }
-    file->write_at(start, bytes.view());
+    file->put(bytes.view());
   });
-  cluster_.meter().bytes_spilled += offsets.back();
   return {std::move(blocks), [file, offsets = std::move(offsets)](size_t block) {
-            const size_t size = offsets[block + 1] - offsets[block];
-            const Buffer buffer = allocate(size);
-            ensure(file->read_at(offsets[block], buffer->mutable_data(), size) == size);
-            return unpack({buffer});
+            return unpack({file->get({offsets[block], offsets[block + 1] - offsets[block]})});
           }};
 }
 

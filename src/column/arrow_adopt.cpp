@@ -1,8 +1,7 @@
-#include <simdjson.h>
-
 #include "column/arrow.hpp"
 #include "column/builder.hpp"
 #include "column/format.hpp"
+#include "column/utf8.hpp"
 
 namespace zipper {
 namespace {
@@ -46,13 +45,13 @@ bool is_all_utf8(const Column& column) {
   for (size_t row = 0; row < column.size() && offsets[row] < end; ++row) {
     splits |= (column.bytes()[offsets[row]] & 0xc0) == 0x80;
   }
-  return !splits && simdjson::validate_utf8(all);
+  return !splits && is_utf8(all);
 }
 
 void check_strings(const Column& column, const OnUnfitValue& on_unfit) {
   if (is_all_utf8(column)) return;
   for (size_t row = 0; row < column.size(); ++row) {
-    if (simdjson::validate_utf8(column.text(row))) continue;
+    if (is_utf8(column.text(row))) continue;
     on_unfit(row, std::string(column.text(row)),
              "is not UTF-8; store it as UTF-8 or as binary, or --skip the column");
   }

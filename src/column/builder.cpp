@@ -34,18 +34,6 @@ void ColumnBuilder::append_from(const Column& column, size_t row) {
   }
 }
 
-void ColumnBuilder::truncate(size_t rows) {
-  if (rows >= rows_) return;
-  rows_ = rows;
-  while (!null_rows_.empty() && null_rows_.back() >= rows) null_rows_.pop_back();
-  if (type_.is_bytes()) {
-    values_.truncate(reinterpret_cast<const int32_t*>(offsets_.data())[rows]);
-    offsets_.truncate((rows + 1) * sizeof(int32_t));
-  } else {
-    values_.truncate(rows * type_.width());
-  }
-}
-
 Column ColumnBuilder::finish() {
   ensure(values_.size() <= INT32_MAX);
   Buffer validity;

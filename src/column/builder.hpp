@@ -28,8 +28,6 @@ class ColumnBuilder {
   void append_null();
   /// Appends a row of a column of the same type.
   void append_from(const Column& column, size_t row);
-  /// Forgets the rows from `rows` on.
-  void truncate(size_t rows);
 
   /// Hands over the rows, and leaves the builder empty.
   Column finish();

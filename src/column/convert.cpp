@@ -1,12 +1,11 @@
 #include "column/convert.hpp"
 
-#include <arrow/util/utf8.h>
-
 #include <cmath>
 #include <utility>
 
 #include "column/builder.hpp"
 #include "column/format.hpp"
+#include "column/utf8.hpp"
 
 namespace zipper {
 namespace {
@@ -22,10 +21,9 @@ Column parse_strings(const Column& column, Type to, const ValueRules& rules, con
 
 // Impala and older Hive write strings as bare bytes.
 Column bytes_as_strings(const Column& column, const OnBadValue& on_bad) {
-  arrow::util::InitializeUTF8();
   ColumnBuilder out(Kind::string, column.size());
   for (Row row = 0; row < column.size(); ++row) {
-    const bool is_text = arrow::util::ValidateUTF8(column.text(row));
+    const bool is_text = is_utf8(column.text(row));
     if (!is_text) on_bad(row, "is not UTF-8 text; make the column binary with --type or alter --type");
     if (is_text && !column.is_null(row)) {
       out.append_text(column.text(row));

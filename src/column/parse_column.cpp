@@ -34,7 +34,8 @@ std::optional<int32_t> narrowed(std::optional<int64_t> value) {
 std::string a_type(Type type) { return (type.is_integer() ? "an " : "a ") + type_name(type); }
 
 std::string retype(std::string_view why) {
-  return std::format("{}; correct it, or give the column another type with --type or alter --type", why);
+  return std::format(
+      "{}; correct it, or give the column another type with --type, alter --type or the job file", why);
 }
 
 std::string explain_bad_time(std::string_view text, Type type, const ValueRules& rules) {
@@ -76,6 +77,9 @@ std::string explain_bad_number(std::string_view text, Type type, const ValueRule
     return "has a comma; give --decimal-comma if that marks the fraction, else write numbers without "
            "thousands "
            "separators";
+  }
+  if (text.ends_with('=') && text.size() % 4 == 0) {
+    return "looks like base64; for Debezium set schemas.enable=true, or decimal.handling.mode=string";
   }
   return retype("is not " + a_type(type));
 }

@@ -1,5 +1,7 @@
 #include "column/wire.hpp"
 
+#include <arrow/util/bitmap_ops.h>
+
 #include <cstring>
 
 #include "base/fail.hpp"
@@ -31,10 +33,9 @@ char* append_padded(ByteSink& out, size_t bytes) {
 
 void append_validity(const Column& column, ByteSink& out) {
   const size_t bytes = (column.size() + 7) / 8;
-  const uint8_t* in = column.validity() + column.validity_offset() / 8;
-  const size_t shift = column.validity_offset() % 8;
-  char* to = append_padded(out, bytes);
-  for (size_t i = 0; i < bytes; ++i) to[i] = static_cast<char>((in[i] | in[i + 1] << 8) >> shift);
+  auto* const to = reinterpret_cast<uint8_t*>(append_padded(out, bytes));
+  arrow::internal::CopyBitmap(column.validity(), static_cast<int64_t>(column.validity_offset()),
+                              std::ssize(column), to, 0);
 }
 
 }  // namespace

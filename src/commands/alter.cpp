@@ -11,10 +11,6 @@ namespace {
 
 // Each change passes over what is already so, which makes a rerun succeed, and otherwise says what it did.
 
-bool is_key(const Contents& contents, const TableColumn& column) {
-  return std::ranges::count(contents.key, column.id) > 0;
-}
-
 void rename(Contents& contents, const std::string& from, std::string_view to, Names& done) {
   require_plain(to, "--rename");
   to = trim(to);
@@ -42,7 +38,7 @@ void drop(Contents& contents, const std::string& name, Names& done) {
   Settings& settings = contents.settings;
   if (has_name(settings.skip, name)) return;
   const auto column = contents.columns.begin() + require_field(contents.schema(), name, "--drop");
-  if (is_key(contents, *column))
+  if (contents.is_key(*column))
     fail(Exit::refused, "{} is part of the key, and cannot be dropped", quote(name));
   const auto is_it = [&](const std::string& other) { return same_name(other, name); };
   std::erase_if(settings.ignore, is_it);
@@ -56,7 +52,7 @@ void drop(Contents& contents, const std::string& name, Names& done) {
 bool change_type(Contents& contents, const std::string& name, Type type, Names& done) {
   TableColumn& column = contents.columns[require_field(contents.schema(), name, "--type")];
   if (std::exchange(column.type, type) == type) return false;
-  if (is_key(contents, column)) require_key_type(column);
+  if (contents.is_key(column)) require_key_type(column);
   done.push_back(std::format("make {} {}", printable(column.name), type_name(type)));
   return true;
 }

@@ -1,7 +1,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "commands/commands.hpp"
-#include "commands/ingest/settle.hpp"
+#include "commands/ingest/chain_audit.hpp"
 #include "commands/ingest/stage.hpp"
 #include "commands/row_writer.hpp"
 #include "store/directory.hpp"

@@ -74,7 +74,9 @@ void propose(Cluster& cluster, const Erase& command, const Version& all, ErasedK
   }
 }
 
-Outcome describe(int64_t keys, int64_t rows) {
+Outcome describe(const Cluster& cluster, int64_t keys, int64_t rows) {
+  if (keys > 0 && rows == 0)
+    cluster.note("warning: no stored row matched; check the spelling. Later rows that match are dropped");
   return {std::format("erased {}, with {} in the kept files", count_of(keys, "more key"),
                       count_of(rows, "stored row")),
           "",
@@ -101,7 +103,7 @@ Outcome erase_from_state(Transaction& transaction, const std::string& where) {
   const int64_t rows = keys > 0 ? eraser.remove(transaction, next) : 0;
   if (keys > 0) transaction.commit(next, "erase by " + field.name);
   transaction.sweep_all();
-  return describe(keys, rows);
+  return describe(cluster, keys, rows);
 }
 
 }  // namespace
@@ -127,7 +129,7 @@ Outcome run(Cluster& cluster, const Erase& command) {
                           transaction.commit(next, "erase " + count_of(keys, "key"));
                         }
                         transaction.sweep_all();
-                        return describe(keys, rows);
+                        return describe(cluster, keys, rows);
                       });
 }
 

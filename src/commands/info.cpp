@@ -14,7 +14,7 @@ Facts describe_columns(const Contents& contents, std::string& report) {
   Facts columns = Facts::array();
   report += "\ncolumns\n";
   for (const TableColumn& column : contents.columns) {
-    const bool key = std::ranges::count(contents.key, column.id) > 0;
+    const bool key = contents.is_key(column);
     const bool ignored = has_name(contents.settings.ignore, column.name);
     columns.push_back({{"name", column.name},
                        {"type", type_name(column.type)},

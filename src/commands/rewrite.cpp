@@ -51,7 +51,7 @@ Outcome run(Cluster& cluster, const Rewrite& command) {
   Version preview = table;
   bind_columns(*old_input, old_plan, preview);
   const std::unique_ptr<Input> input = open_input(cluster, plan, preview.contents);
-  const int64_t batch_bytes = estimate(cluster, *input).bytes;
+  const int64_t batch_bytes = estimate(cluster, *input, table.contents.settings).bytes;
   int64_t bytes = 0;
   const auto cut = [&](int64_t old_bytes) {
     return stripes_for(cluster, command.output, bytes = old_bytes + batch_bytes);

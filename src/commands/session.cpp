@@ -2,8 +2,7 @@
 
 #include <sys/resource.h>
 
-#include <fstream>
-
+#include "base/system.hpp"
 #include "commands/commands.hpp"
 
 namespace zipper {
@@ -17,13 +16,7 @@ int64_t cpu_micros() {
 }
 
 /// Not `ru_maxrss`, which starts from the size of the process that started this one.
-int64_t peak_memory_bytes() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;) {
-    if (int64_t kibibytes = 0; word == "VmHWM:" && status >> kibibytes) return kibibytes << 10;
-  }
-  return 0;
-}
+int64_t peak_memory_bytes() { return listed_bytes("/proc/self/status", "VmHWM:").value_or(0); }
 
 double seconds(int64_t micros) { return static_cast<double>(micros) / kMicrosPerSecond; }
 

@@ -140,7 +140,12 @@ class FileInput final : public Input {
   std::string open_end() const override { return catalog_.files()[0].layout->open_end; }
 
   void start(std::vector<Wanted> wanted) override { pass_.emplace(cluster_, catalog_, settings_, wanted); }
-  std::optional<InputRows> next() override { return pass_->next(); }
+  std::optional<InputRows> next() override {
+    std::optional<InputRows> rows = pass_->next();
+    if (!rows || !columns().empty()) return rows;
+    const Origin origin = rows->origin.values<Origin>()[0];
+    throw InputError(origin, locate(origin) + ": no record has any member; give the records their columns");
+  }
   bool can_seek() const override {
     return catalog_.files().size() == 1 && catalog_.files()[0].layout->format == InputFormat::h5;
   }
@@ -184,7 +189,7 @@ class FileInput final : public Input {
   /// whichever rank met one first.
   void find_all_columns() {
     start({});
-    while (next()) {
+    while (pass_->next()) {
     }
     agree_on_source();
     catalog_.add_columns(cluster_, pass_->findings.columns);
@@ -215,7 +220,7 @@ class FileInput final : public Input {
   }
 
   std::map<std::string, int64_t> count_log_lines() {
-    const Names names = {"ddl", "markers", "tombstones", "other_tables", "without_schema"};
+    const Names names = {"ddl", "markers", "tombstones", "other_tables", "without_schema", "truncates"};
     std::vector<int64_t> sums;
     for (const std::string& name : names) sums.push_back(pass_->findings.counts[name]);
     sums = cluster_.sum(std::move(sums));
@@ -226,6 +231,11 @@ class FileInput final : public Input {
     if (agree_on_source().empty() && counts.contains("other_tables")) {
       cluster_.note(
           std::format("the log changes only tables other than {}", quote(settings_.options.source)));
+    }
+    if (counts.erase("truncates") > 0) {
+      cluster_.note(
+          "warning: the log holds a TRUNCATE, which names no rows and so closes none; merge a "
+          "--snapshot of the source table to close them");
     }
     if (counts.erase("without_schema") > 0) {
       cluster_.note(
@@ -242,6 +252,14 @@ class FileInput final : public Input {
 };
 
 }  // namespace
+
+Schema offered_columns(const Input& input) {
+  Schema schema;
+  for (const InputColumn& column : input.columns()) {
+    schema.push_back({column.name, column.type.value_or(Kind::string)});
+  }
+  return schema;
+}
 
 std::unique_ptr<Input> Input::open(Cluster& cluster, const InputOptions& options, InputContext context) {
   return std::make_unique<FileInput>(cluster, options, std::move(context));

@@ -38,8 +38,9 @@ struct FileRange {
 /// not exist is refused.
 std::vector<FileRange> list_files(const Names& paths);
 
-/// For a file that is still growing: `range` cut back to its last complete line, and so perhaps empty. A file
-/// that cannot be read in parts (typed, compressed or not in UTF-8) stays whole. Any one rank may call it.
+/// For a file that is still growing: `range` cut back to its last complete record, and so perhaps empty. A
+/// file that cannot be read in parts (typed, compressed or not in UTF-8) stays whole. Any one rank may call
+/// it.
 FileRange complete_lines(FileRange range, const InputOptions& options);
 
 /// What the command knows that a reader may need.
@@ -99,7 +100,7 @@ class Input {
 
   /// Collective. Starts reading this rank's share, from its beginning if called again.
   virtual void start(std::vector<Wanted> wanted) = 0;
-  /// The next rows of this rank's share, about `Cluster::chunk_bytes` of them, in input order; nothing at its
+  /// The next rows of this rank's share, about half of `Cluster::chunk_bytes`, in input order; nothing at its
   /// end. A bad row throws an `InputError`, or is set aside under `--rejects`.
   virtual std::optional<InputRows> next() = 0;
   /// True where `seek` works: for one flat HDF5 file.
@@ -124,5 +125,8 @@ class Input {
   /// Collective. Writes the rejects, and returns counts over all ranks, such as "rejected" and "ddl".
   virtual std::map<std::string, int64_t> finish() = 0;
 };
+
+/// The names of an input's columns, to search with `find_field`.
+Schema offered_columns(const Input& input);
 
 }  // namespace zipper

@@ -24,6 +24,8 @@ struct OutputLayout {
   int64_t expected_bytes = 0;
   /// The key's columns, to have a terminal draw each key's timeline and mark what changed from the row above.
   std::vector<size_t> timeline_key_columns;
+  /// Of parts, where the rows are ready-made lines of another format.
+  std::string extension;
 };
 
 /// Ranks append rows in rounds. The output's order is by round, then rank, then call. It appears under its

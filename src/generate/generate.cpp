@@ -54,7 +54,8 @@ OutputOptions as_lines(OutputOptions output) {
 int64_t write_generated(Cluster& cluster, const Generate& options) {
   constexpr int64_t kItemsPerChunk = 1 << 14;
   constexpr int64_t kItemsPerRound = 1 << 17;
-  const Recipe recipe = recipe_for(options);
+  Recipe recipe = recipe_for(options);
+  if (recipe.makes_lines) recipe.layout.extension = "jsonl";
   const auto output =
       Output::open(cluster, recipe.makes_lines ? as_lines(options.output) : options.output, recipe.layout);
   cluster.meter().phase("generate");

@@ -115,12 +115,7 @@ struct Writer::State {
   void watch_io_errors() const {
     void* handle = nullptr;
     together(H5Fget_vfd_handle(id, H5P_DEFAULT, &handle));
-    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-    if (MPI_File_create_errhandler(on_io_error, &handler) != MPI_SUCCESS ||
-        MPI_File_set_errhandler(*static_cast<MPI_File*>(handle), handler) != MPI_SUCCESS ||
-        MPI_Errhandler_free(&handler) != MPI_SUCCESS) {
-      abort("MPI-IO takes no error handler");
-    }
+    cluster.on_io_error(handle, on_io_error);
   }
 
   /// Directly precedes collective calls.

@@ -2,7 +2,6 @@
 
 // The times in an input, as instants of a table.
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -3,7 +3,6 @@
 // The rules work on light references to a chunk's observations. An observation that is only implied, such as
 // the delete after an imported row, then needs no row of its own.
 
-#include <span>
 #include <vector>
 
 #include "column/sort.hpp"

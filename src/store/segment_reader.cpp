@@ -1,7 +1,5 @@
 #include "store/segment_reader.hpp"
 
-#include <cstring>
-
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "store/block_codec.hpp"

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <vector>
 
 #include "base/fail.hpp"
 #include "base/vectorize.hpp"

@@ -132,6 +132,7 @@ struct Contents {
 
   Schema schema() const;
   std::vector<Batch> live_batches() const;
+  bool is_key(const TableColumn& column) const { return std::ranges::count(key, column.id) > 0; }
   bool is_live(int32_t tag) const;
   int64_t file_bytes() const;
   int64_t memory_bytes() const;

@@ -6,6 +6,14 @@
 #include "column/difference.hpp"
 
 namespace zipper {
+namespace {
+
+[[noreturn]] void refuse_other_key() {
+  fail(Exit::refused,
+       "the key's type has changed since that version, so every key is affected; export the whole table");
+}
+
+}  // namespace
 
 Changes::Changes(Cluster& cluster, const Version& old, const Version& now)
     : cluster_(cluster), old_(old), now_(now) {
@@ -17,24 +25,27 @@ Changes::Changes(Cluster& cluster, const Version& old, const Version& now)
     }
     return types;
   };
-  if (hashed_as(old.contents) != hashed_as(now.contents)) {
-    fail(Exit::refused,
-         "the key's type has changed since version {}, so every key is affected; export the whole table",
-         old.number);
-  }
+  if (hashed_as(old.contents) != hashed_as(now.contents)) refuse_other_key();
+  if (!now.contents.settings.timezone.empty()) rules_.zone.emplace(now.contents.settings.timezone);
 }
 
 /// The hashes, the columns that the table has now, and the dates.
 Chunk Changes::rows_in(const TableScan& table, const Chunk& slice) const {
   const Chunk rows = rows_of(slice, columns_between(0, table.shape().columns()), table.states(slice));
+  const std::span<const Day> days = rows[rows.columns.size() - 2].values<Day>();
+  std::vector<Day> starts(days.begin(), days.end());
   Chunk comparable{{rows[kHashColumn]}};
   for (const TableColumn& column : now_.contents().columns) {
     const std::optional<size_t> index = table.shape().stored.index_of(column.id);
-    comparable.columns.push_back(index
-                                     ? convert(rows[*index], column.type, {}, [](Row, const std::string&) {})
-                                     : Column::nulls(column.type, rows.size()));
+    // A row with a value that the column can no longer hold has changed, and gets a start that no row has.
+    const auto on_lost = [&](Row row, const std::string&) {
+      if (now_.contents().is_key(column)) refuse_other_key();
+      starts[row] = kFirstDay - 1;
+    };
+    comparable.columns.push_back(index ? convert(rows[*index], column.type, rules_, on_lost)
+                                       : Column::nulls(column.type, rows.size()));
   }
-  comparable.columns.insert(comparable.columns.end(), rows.columns.end() - 2, rows.columns.end());
+  comparable.columns.insert(comparable.columns.end(), {Column::of(Kind::date, starts), rows.columns.back()});
   return comparable;
 }
 

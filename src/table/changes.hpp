@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "cluster/stripes.hpp"
+#include "column/parse.hpp"
 #include "table/scan.hpp"
 
 namespace zipper {
@@ -26,6 +27,7 @@ class Changes {
   Cluster& cluster_;
   TableScan old_;
   TableScan now_;
+  ValueRules rules_;
 };
 
 }  // namespace zipper

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "cluster/slices.hpp"
 #include "store/directory.hpp"
 #include "table/observation_writer.hpp"
 #include "table/scan.hpp"
@@ -71,10 +70,7 @@ void compact(Transaction& transaction, const std::vector<size_t>& segments) {
   const Shape shape(folded);
   std::vector<SortedRun> runs = open_live(cluster, next, folded.segments, shape.stored);
   ObservationWriter writer(transaction, shape.stored, next.ledger.next_tag);
-  for_each_slice(
-      cluster, Stripes::for_few(cluster, folded.memory_bytes()), std::move(runs),
-      [&](const Chunk& slice) { writer.append(take(slice, group_by_key(slice, shape.roles.key).order)); });
-  writer.end_rows();
+  writer.copy(Stripes::for_few(cluster, folded.memory_bytes()), std::move(runs), shape.roles.key);
 
   std::vector<Segment>& all = next.contents.segments;
   all[segments[0]] = writer.finish(folded.live_batches());

@@ -1,6 +1,7 @@
 #include "table/observation_writer.hpp"
 
 #include "base/fail.hpp"
+#include "column/sort.hpp"
 #include "history/observation.hpp"
 
 namespace zipper {
@@ -12,6 +13,13 @@ void ObservationWriter::append(const Chunk& observations) {
   if (observations.empty()) return;
   for (const int32_t mark : observations[kMarkColumn].values<int32_t>()) ++rows_by_tag_.at(tag_in(mark));
   segment_->append(observations);
+}
+
+void ObservationWriter::copy(const Stripes& stripes, std::vector<SortedRun> runs,
+                             std::span<const size_t> key) {
+  for_each_slice(cluster_, stripes, std::move(runs),
+                 [&](const Chunk& slice) { append(take(slice, group_by_key(slice, key).order)); });
+  end_rows();
 }
 
 Segment ObservationWriter::finish(std::vector<Batch> batches) {

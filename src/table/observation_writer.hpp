@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "cluster/slices.hpp"
 #include "store/transaction.hpp"
 
 namespace zipper {
@@ -14,6 +15,8 @@ class ObservationWriter {
   ObservationWriter(Transaction& transaction, const StoredLayout& layout, int32_t tag_limit);
 
   void append(const Chunk& observations);
+  /// Writes all rows of `runs` that this rank owns, and ends the rows. `key` indexes their columns.
+  void copy(const Stripes& stripes, std::vector<SortedRun> runs, std::span<const size_t> key);
   void end_rows() { segment_->end_rows(); }
   /// Sets each batch's `stored_rows`.
   Segment finish(std::vector<Batch> batches);

@@ -28,7 +28,7 @@ Chunk converted(const Chunk& slice, const Shape& old, const Contents& contents, 
     };
     const Column after = convert(before, column.type, rules, refuse);
     // Two keys must not become one, and a blank must not become NULL.
-    const bool is_key = std::ranges::count(contents.key, column.id) > 0;
+    const bool is_key = contents.is_key(column);
     const Column was = is_key ? to_text(before) : before;
     const Column now = is_key ? to_text(after) : after;
     for (Row row = 0; row < slice.size(); ++row) {
@@ -70,10 +70,7 @@ void retype(Transaction& transaction, Version& next) {
 
   cluster.meter().phase("write");
   ObservationWriter writer(transaction, shape.stored, next.ledger.next_tag);
-  for_each_slice(cluster, shuffle.stripes(), shuffle.finish(), [&](const Chunk& slice) {
-    writer.append(take(slice, group_by_key(slice, shape.roles.key).order));
-  });
-  writer.end_rows();
+  writer.copy(shuffle.stripes(), shuffle.finish(), shape.roles.key);
   next.contents.segments = {writer.finish(stored.live_batches())};
   next.contents.dead_tags.clear();
 }

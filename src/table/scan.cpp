@@ -54,7 +54,7 @@ void keep_only_columns(Contents& contents, std::span<const std::string> wanted) 
   if (std::ranges::any_of(wanted, [&](const std::string& name) { return has_name(settings.ignore, name); }))
     return;
   std::erase_if(contents.columns, [&](const TableColumn& column) {
-    return !has_name(wanted, column.name) && std::ranges::count(contents.key, column.id) == 0 &&
+    return !has_name(wanted, column.name) && !contents.is_key(column) &&
            !same_name(column.name, settings.sequence);
   });
 }

@@ -16,7 +16,7 @@ Shape::Shape(const Contents& contents, bool with_position)
     stored.columns.push_back({column.id, column.type});
     if (!settings.sequence.empty() && same_name(column.name, settings.sequence))
       roles.tiebreak.push_back(index);
-    if (std::ranges::count(contents.key, column.id) > 0) continue;
+    if (contents.is_key(column)) continue;
     (has_name(settings.ignore, column.name) ? roles.ignored : roles.tracked).push_back(index);
   }
   const auto has_position = [](const Segment& segment) {

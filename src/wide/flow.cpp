@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/fail.hpp"
 #include "cluster/shuffle.hpp"
 #include "column/wire.hpp"
 
@@ -43,11 +42,8 @@ void Spool::append(const Chunk& rows) {
   if (rows.empty()) return;
   bytes_ += static_cast<int64_t>(rows.byte_size());
   if (bytes_ <= cluster_.budget_bytes() / kSpoolsInBudget) return held_.push_back(rows);
-  if (!file_) file_ = File::anonymous(cluster_.scratch());
   const Buffer bytes = serialize(rows);
-  file_->write_at(offsets_.back(), std::string_view(*bytes));
-  offsets_.push_back(offsets_.back() + bytes->size());
-  cluster_.meter().bytes_spilled += bytes->size();
+  spilled_.push_back({scratch_.put(std::string_view(*bytes)), bytes->size()});
 }
 
 Chunk Spool::pop() {
@@ -56,29 +52,17 @@ Chunk Spool::pop() {
     held_.pop_front();
     return rows;
   }
-  const int64_t end = offsets_.back();
-  offsets_.pop_back();
-  const size_t size = end - offsets_.back();
-  const Buffer bytes = allocate(size);
-  ensure(file_->read_at(offsets_.back(), bytes->mutable_data(), size) == size);
-  return deserialize(bytes);
+  const Scratch::Place place = spilled_.back();
+  spilled_.pop_back();
+  return deserialize(scratch_.get(place));
 }
 
 Chunk Spool::next() {
   std::vector<Chunk> chunks;
-  for (int64_t bytes = 0; bytes < cluster_.chunk_bytes() / 2 && (!held_.empty() || offsets_.size() > 1);) {
+  for (int64_t bytes = 0; bytes < cluster_.chunk_bytes() / 2 && (!held_.empty() || !spilled_.empty());) {
     bytes += static_cast<int64_t>(chunks.emplace_back(pop()).byte_size());
   }
   return chunks.empty() ? Chunk() : concat(chunks);
-}
-
-Chunk all_gather_rows(Cluster& cluster, std::span<const Type> types, std::vector<Chunk> own) {
-  own.push_back(Chunk::nulls(types, 0));
-  std::vector<Chunk> all;
-  for (const std::string& bytes : cluster.all_gather(std::string_view(*serialize(concat(own))))) {
-    all.push_back(deserialize(copy_to_buffer(bytes)));
-  }
-  return concat(all);
 }
 
 void append_columns(Chunk& rows, const Chunk& more) {

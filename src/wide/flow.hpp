@@ -4,10 +4,9 @@
 
 #include <deque>
 #include <functional>
-#include <optional>
 #include <vector>
 
-#include "base/file.hpp"
+#include "cluster/scratch.hpp"
 #include "cluster/slices.hpp"
 #include "column/calendar.hpp"
 
@@ -42,7 +41,7 @@ Chunk with_hashes(Chunk rows, std::span<const size_t> key);
 /// Keeps a rank's rows for later: in memory up to a limit, then in a scratch file.
 class Spool {
  public:
-  explicit Spool(Cluster& cluster) : cluster_(cluster) {}
+  explicit Spool(Cluster& cluster) : cluster_(cluster), scratch_(cluster) {}
 
   void append(const Chunk& rows);
   int64_t bytes() const { return bytes_; }
@@ -55,12 +54,9 @@ class Spool {
   Cluster& cluster_;
   int64_t bytes_ = 0;
   std::deque<Chunk> held_;
-  std::optional<File> file_;
-  std::vector<int64_t> offsets_{0};
+  Scratch scratch_;
+  std::vector<Scratch::Place> spilled_;
 };
-
-/// Collective. The few rows that each rank gives, on every rank.
-Chunk all_gather_rows(Cluster& cluster, std::span<const Type> types, std::vector<Chunk> own);
 
 void append_columns(Chunk& rows, const Chunk& more);
 

@@ -6,14 +6,6 @@
 
 namespace zipper {
 
-Schema offered_columns(const Input& input) {
-  Schema schema;
-  for (const InputColumn& column : input.columns()) {
-    schema.push_back({column.name, column.type.value_or(Kind::string)});
-  }
-  return schema;
-}
-
 void RowCheck::refuse(Row row, size_t column, const std::string& problem) {
   if (refused_[row] != 0) return;
   refused_[row] = 1;

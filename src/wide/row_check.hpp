@@ -9,9 +9,6 @@
 
 namespace zipper {
 
-/// The names of an input's columns, to search with `find_field`.
-Schema offered_columns(const Input& input);
-
 /// Refuses rows of one chunk, and remembers those that `--rejects` sets aside.
 class RowCheck {
  public:

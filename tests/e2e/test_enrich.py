@@ -77,3 +77,10 @@ def test_a_bad_day_is_refused_or_set_aside(zipper):
     assert "did you mean 'user_id'" in zipper(*ENRICH[:5], "userid", *ENRICH[6:], code=2).stderr
     zipper.write("facts.csv", "n,user_id,day\n")
     assert zipper.rows(*ENRICH, ranks=2) == []
+
+
+def test_a_partition_directory_is_no_column_unless_named(zipper):
+    load_users(zipper, 10)
+    zipper.write("in/site=a/dt=2020-06-14/f.csv", "user_id\n1\n")
+    printed = zipper("enrich", "in", "--with", "users", "--on", "user_id", "--at", "dt").stdout
+    assert printed.startswith("user_id,dt,login_name,")

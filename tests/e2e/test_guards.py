@@ -56,3 +56,24 @@ def test_ignored_columns_that_change_most_rows_get_a_hint(zipper):
     assert "ignored" not in quiet.stderr
     noisy = zipper("merge", "t", users(zipper, 20000, "a,1"), "--date", "2024-01-03", "--snapshot")
     assert "ignored" in noisy.stderr
+
+
+def test_a_misspelt_column_that_was_to_stay_out_is_not_stored(zipper):
+    zipper.write("a.csv", "id,passwd,is_deleted\n1,s,0\n")
+    init = ("init", "t", "a.csv", "--key", "id", "--date", "2024-01-01")
+    assert "did you mean 'passwd'" in zipper(*init, "--skip", "password", code=2).stderr
+    assert "did you mean 'is_deleted'" in zipper(*init, "--delete-when", "is_deletd=1", code=2).stderr
+    assert "--skip names 'secret', which a.csv lacks" in zipper(*init, "--skip", "secret").stderr
+
+
+def test_likely_slips_are_pointed_out(zipper):
+    zipper("init", "t", users(zipper, 3), "--key", "id", "--date", "2024-01-01", "--snapshot")
+    merge = ("merge", "t", "users.csv", "--date")
+    assert "was a snapshot and is now a delta" in zipper(*merge, "2024-01-01", "--replace").stderr
+    assert "in the future" in zipper(*merge, "2402-01-02").stderr
+    assert "warning" not in zipper(*merge, "2024-01-02").stderr
+    assert "no stored row matched" in zipper("erase", "t", "77").stderr
+    assert "does not compress" in zipper("export", "t", "--format", "csv", "-o", "t.csv.gz", code=2).stderr
+    assert "pipe" in zipper("merge", "t", "-", "--date", "2024-01-03", code=3).stderr
+    zipper("export", "t", "--format", "parquet", "-o", "parts/")
+    assert "holds .parquet parts" in zipper("export", "t", "-o", "parts/", code=2).stderr

@@ -4,12 +4,20 @@ import csv
 import datetime
 import gzip
 import json
+import os
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
+from pyarrow import orc
+from runner import Job
 
 DAY = ("--date", "2020-06-14")
 NEXT_DAY = ("--date", "2020-06-15")
+SMALL_PAGES = {
+    "a.parquet": {"write_batch_size": 16, "use_dictionary": False},
+    "a.orc": {"compression": "zstd"},
+}
 
 
 def init(zipper, *args, **options):
@@ -104,3 +112,57 @@ def test_the_old_table_has_options_of_its_own(zipper):
     assert "--old-encoding" in zipper(*command, code=3).stderr
     zipper(*command, "--old-encoding", "gbk")
     assert (zipper.directory / "new.csv").read_text().splitlines()[1:] == ["1,张,2020-01-01,9999-12-31"]
+
+
+def test_rejects_keep_their_permissions_link_and_pipe(zipper, ranks):
+    zipper.write("a.csv", "id,v\n1,a\n2\n")
+    private = zipper.write("private.csv", "")
+    private.chmod(0o600)
+    (zipper.directory / "link.csv").symlink_to(private)
+    init(zipper, "a.csv", "--rejects", "link.csv", ranks=ranks)
+    assert (private.stat().st_mode & 0o777, private.read_text().count("\n")) == (0o600, 2)
+
+    os.mkfifo(zipper.directory / "pipe")
+    job = zipper.start("merge", "t", "a.csv", *NEXT_DAY, "--rejects", "pipe", ranks=ranks)
+    assert Job(["cat", "pipe"], zipper.directory).finish().stdout == private.read_text()
+    job.finish()
+
+
+def test_records_with_no_member_are_refused(zipper):
+    init(zipper, zipper.write("a.csv", "id,v\n1,a\n"))
+    zipper.write("e.jsonl", "{}\n")
+    for command in (("merge", "t", *NEXT_DAY), ("enrich", "--with", "t", "--on", "id", "--at", "day")):
+        assert "e.jsonl, line 1: no record has" in zipper(*command, "e.jsonl", ranks=3, code=3).stderr
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.orc"])
+def test_long_rows_after_short_ones_stay_within_memory(zipper, name):
+    rows = pa.table({"id": range(12_500), "v": ["x"] * 4500 + [f"{n:040000}" for n in range(8000)]})
+    (pq if name == "a.parquet" else orc).write_table(rows, zipper.directory / name, **SMALL_PAGES[name])
+    summary = zipper.json("init", "t", name, "--key", "id", *DAY, "--memory", "32M")
+    assert summary["rows"] == 12_500
+    assert summary["bytes_spilled"] > 300e6
+    assert summary["peak_memory_bytes"] < 240e6 or "ASAN_OPTIONS" in os.environ
+
+
+def test_rewrite_does_not_read_a_skipped_column(zipper):
+    zipper.write("old.csv", "id,start_date,end_date\n1,2020-01-01,9999-12-31\n")
+    write_parquet(zipper, "d.parquet", id=[2], at=pa.array([1], pa.timestamp("ns")))
+    assert len(zipper.rows("rewrite", "old.csv", "d.parquet", "--key", "id", *DAY, "--skip", "at")) == 2
+
+
+@pytest.mark.parametrize("name", ["f.parquet", "f.orc", "f.h5"])
+def test_an_open_end_that_a_file_records_is_open(zipper, name, ranks):
+    init(zipper, zipper.write("a.csv", "id,v\n1,a\n2,b\n3,c\n"))
+    zipper("export", "t", "--open-end", "2099-12-31", "--dates-as-text", "--sort", "-o", name)
+    zipper("import", "u", name, "--key", "id", ranks=ranks)
+    assert [row[3] for row in zipper.rows("export", "u", "--current")] == ["2099-12-31"] * 3
+
+
+def test_a_truncate_of_the_source_is_pointed_out(zipper):
+    row = {"database": "d", "table": "u", "isDdl": False, "type": "INSERT", "es": 0, "data": [{"id": "1"}]}
+    truncate = row | {"isDdl": True, "type": "TRUNCATE", "data": None}
+    for table, warned in (("u", True), ("other", False)):
+        log = zipper.write("log.json", f"{json.dumps(row)}\n{json.dumps(truncate | {'table': table})}\n")
+        said = init(zipper, log, "--timezone", "UTC", "--source", "d.u", "--dry-run").stderr
+        assert ("TRUNCATE" in said) == warned

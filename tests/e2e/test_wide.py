@@ -1,11 +1,15 @@
 """Watching, erasing, refusals and costs of the wide tables."""
 
 import contextlib
+import datetime
+import fcntl
 import gzip
 import json
 import signal
 
 import h5py
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from faults import wait_until
 from manual import BASH, furnish, shown
@@ -222,7 +226,8 @@ def test_refusals_name_the_remedy_and_change_nothing(zipper):
     assert "--job" in zipper("dau", "state", "app.log", code=2).stderr
     zipper("dau", "state", "app.log", *DAU, "--dry-run")
     assert not (zipper.directory / "state").exists()
-    zipper("dau", "state", "app.log", *DAU)
+    assert "no visit has common.is_new" in zipper("dau", "state", "app.log", *DAU).stderr
+    zipper.write("other.toml", DAU[1].read_text().replace("common.uid", "common.udi"))
     zipper.write("bad.log", json_lines([visit("b"), visit(None)]))
     zipper.write("o.csv", "id,user_id\n1,2\n")
     a_detail = {"id": 1, "order_id": 7, "sku_num": 2, "create_time": "2021-03-01 08:00:00"}
@@ -237,6 +242,8 @@ def test_refusals_name_the_remedy_and_change_nothing(zipper):
         (3, "bad.log, line 2, column common.mid", ("dau", "state", "bad.log")),
         (3, "was made with --timezone", ("dau", "state", "app.log", "--timezone", "UTC")),
         (3, "was made with the columns", ("dau", "state", "app.log", *DAU, "--field", "x:y")),
+        (3, "was made with --previous-page", ("dau", "state", "app.log", *DAU, "--previous-page", "from")),
+        (3, "was made with the fields", ("dau", "state", "app.log", "--job", "other.toml")),
         (2, "a directory of its own", ("orders", "state", "--orders", "o.csv", *ORDERS)),
         (2, "a directory of its own", ("dau", "users", "app.log", *DAU)),
         (3, "lacks the column 'province_id'", ("orders", "sales", "--orders", "o.csv", *ORDERS)),
@@ -256,3 +263,48 @@ def test_refusals_name_the_remedy_and_change_nothing(zipper):
     assert zipper.json("info", "state")["version"] == 1
     summary = json.loads(zipper("export", "state", *wide.DIMS, "-o", "out.csv", "--json").stdout)
     assert (summary["missing_users"], summary["missing_provinces"]) == (1, 0)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r"])
+def test_watch_waits_for_the_end_of_a_quoted_value(zipper, newline):
+    zipper("orders", "state", "--orders", zipper.write("o.jsonl", json_lines([order(1)])), *ORDERS)
+    rest = f",1.00,1,1.00,2021-03-01 10:00:00{newline}"
+    log = zipper.write("d/1.csv", f'{",".join(wide.DETAIL_COLUMNS)}{newline}10,1,5,a{rest}20,1,5,"b{newline}')
+    with watching(zipper, "orders", "state", "--details", "d", *ORDERS, "--rejects", "bad.csv", ranks=2):
+        wait_for(zipper, "detail_id", ["10"])
+        append(log, f'c"{rest}')
+        wait_for(zipper, "detail_id", ["10", "20"])
+    assert (zipper.directory / "bad.csv").read_text().count("\n") == 1
+
+
+def test_watch_sets_a_record_aside_once_while_it_waits_for_the_lock(zipper):
+    log = zipper.write("logs/app.log", json_lines([visit("a")]))
+    zipper("dau", "state", log, *DAU)
+    append(log, "bad line\n" + json_lines([visit("b")]))
+    with (zipper.directory / "state/lock").open("w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        with watching(zipper, "dau", "state", "logs", "--rejects", "bad.csv", ranks=1) as job:
+            assert b"waiting for another writer" in job.process.stderr.readline()
+            fcntl.lockf(lock, fcntl.LOCK_UN)
+            wait_for(zipper, "mid", ["a", "b"])
+    assert (zipper.directory / "bad.csv").read_text().count("\n") == 2
+
+
+def test_a_member_outranks_a_directory_of_its_name(zipper):
+    zipper.write("create_time=2020-06-14/o.jsonl", json_lines([order(1)]))
+    zipper("orders", "state", "--orders", "create_time=2020-06-14", *ORDERS)
+    assert zipper.rows("export", "state", "--unmatched", "--columns", "create_date") == [("2021-03-01",)]
+
+
+def test_a_birthday_in_utc_falls_on_the_jobs_day(zipper):
+    zipper(
+        "dau", "state", zipper.write("app.log", json_lines([visit("a", user=1), visit("b", user=2)])), *DAU
+    )
+    # In Shanghai it was 2 March, the day after the visits' anniversary.
+    born = pa.array([datetime.datetime(1990, 3, 1, 16)], pa.timestamp("us", "UTC"))
+    pq.write_table(pa.table({"id": [1], "gender": ["F"], "birthday": born}), zipper.write("u/b.parquet", ""))
+    ages = ("export", "state", "--dim", "users=u", "--columns", "mid,user_age")
+    assert zipper.rows(*ages) == [("a", "30"), ("b", "")]
+    as_text = pa.table({"id": [2], "gender": ["M"], "birthday": ["1990-03-01"]})
+    pq.write_table(as_text, zipper.write("u/a.parquet", ""))
+    assert zipper.rows(*ages) == [("a", "30"), ("b", "31")]

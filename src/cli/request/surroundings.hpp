@@ -2,14 +2,12 @@
 
 // What the environment says about how this process was started.
 
-#include <cstdint>
-#include <optional>
+#include "base/system.hpp"
 
 namespace zipper::cli {
 
 /// True where the variable is set and not empty.
 bool has_variable(const char* name);
-std::optional<int64_t> number_variable(const char* name);
 
 /// True for one of several tasks that srun started. An interactive shell from `srun --pty` is none.
 bool is_one_of_several_slurm_tasks();

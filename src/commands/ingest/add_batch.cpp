@@ -7,6 +7,8 @@
 #include "table/compaction.hpp"
 #include "table/scan.hpp"
 
+#include <ctime>
+
 namespace zipper {
 namespace {
 
@@ -63,6 +65,21 @@ bool is_cheap_to_compare(const Contents& contents, const Staged& staged, bool fu
   return (full_dump && rows <= 8 * staged.rows) || (!contents.settings.ignore.empty() && rows <= 100'000);
 }
 
+void note_likely_slips(const Cluster& cluster, const IngestPlan& plan) {
+  if (plan.flat != nullptr) return;
+  if (plan.same_id && plan.same_id->kind != plan.batch.kind) {
+    cluster.note(std::format(
+        "warning: the batch {} was a {} and is now a {}; if that is a slip, replace it again {} --snapshot",
+        quote(plan.batch.id), kind_name(plan.same_id->kind), kind_name(plan.batch.kind),
+        plan.batch.kind == BatchKind::snapshot ? "without" : "with"));
+  }
+  // Some zones are a day ahead of UTC.
+  if (plan.batch.date > day_of_micros(std::time(nullptr) * kMicrosPerSecond) + 1) {
+    cluster.note(std::format("warning: {} is in the future; 'zipper restore' undoes a slip",
+                             date_text(plan.batch.date)));
+  }
+}
+
 }  // namespace
 
 Outcome add_batch(Transaction& transaction, IngestPlan plan, bool stats) {
@@ -117,6 +134,8 @@ Outcome add_batch(Transaction& transaction, IngestPlan plan, bool stats) {
   pass.finish();
   const char* verb = plan.same_id ? "replace" : plan.others.empty() ? "load" : "merge";
   transaction.commit(next, std::format("{} {}", verb, name));
+  for (const std::string& note : staged.binding.notes) cluster.note(note);
+  note_likely_slips(cluster, plan);
   hint(cluster, result.counts, full_dump, next.contents.settings);
   outcome.message =
       std::format("{} {}, {}", plan.same_id ? "replaced" : "added", name, count_of(staged.rows, "row"));

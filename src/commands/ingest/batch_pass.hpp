@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "commands/ingest/chain_audit.hpp"
 #include "commands/ingest/settle.hpp"
 #include "commands/ingest/stage.hpp"
 #include "table/observation_writer.hpp"

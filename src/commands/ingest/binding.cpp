@@ -26,23 +26,26 @@ class Binder {
         contents_(version.contents),
         settings_(version.contents.settings),
         creating_(contents_.columns.empty()),
-        first_new_(contents_.columns.size()) {
-    for (const InputColumn& column : input.columns()) {
-      by_name_.emplace(fold_name(column.name), offered_.size());
-      offered_.push_back({column.name, column.type.value_or(Kind::string)});
-    }
+        first_new_(contents_.columns.size()),
+        offered_(offered_columns(input)) {
+    for (size_t index = 0; index < offered_.size(); ++index)
+      by_name_.emplace(fold_name(offered_[index].name), index);
     if (!settings_.delete_when.empty())
       delete_column_ = parse_condition(settings_.delete_when, "--delete-when").first;
   }
 
   Binding bind() {
     if (creating_ && offered_.empty())
-      fail(Exit::refused, "{} names no columns, so it cannot start a table", printable(input_.name()));
+      fail(Exit::refused, "{} names no columns, so it cannot start a table{}", printable(input_.name()),
+           plan_.input.source.empty()
+               ? ""
+               : "; check that its changes are to --source " + quote(plan_.input.source));
     refuse_missing_header();
     if (plan_.flat != nullptr) bind_dates();
     add_new_columns();
     if (creating_) choose_key();
     check_options();
+    if (plan_.option_prefix.empty()) check_left_out();
     bind_table_columns();
     if (plan_.flat == nullptr && !offered_.empty()) bind_controls();
     return std::move(binding_);
@@ -146,8 +149,7 @@ class Binder {
     const Schema schema = contents_.schema();
     for (const std::string& name : plan_.settings.key) {
       const TableColumn& column = contents_.columns[require_field(schema, name, "--key")];
-      if (std::ranges::count(contents_.key, column.id) > 0)
-        fail(Exit::usage, "--key names {} twice", quote(name));
+      if (contents_.is_key(column)) fail(Exit::usage, "--key names {} twice", quote(name));
       require_key_type(column);
       contents_.key.push_back(column.id);
     }
@@ -190,6 +192,22 @@ class Binder {
       require_value_column(name, "--missing-as-null");
   }
 
+  /// A slip in one of these names would store the very column that was to stay out.
+  void check_left_out() {
+    const Names all = names_of(contents_.schema());
+    const std::span<const std::string> added = std::span(all).subspan(first_new_);
+    const auto check = [&](const std::string& name, std::string_view option) {
+      if (added.empty() || trim(name).empty() || find_offered(name)) return;
+      const std::string problem =
+          std::format("{} names {}, which {} lacks", option, quote(name), printable(input_.name()));
+      if (const std::string hint = suggest(name, added); !hint.empty())
+        fail(Exit::usage, "{}{}", problem, hint);
+      binding_.notes.push_back(problem);
+    };
+    for (const std::string& name : plan_.settings.skip) check(name, "--skip");
+    if (plan_.settings.delete_when && plan_.flat == nullptr) check(delete_column_, "--delete-when");
+  }
+
   static bool has(const Batch& batch, const TableColumn& column) {
     return std::ranges::count(batch.added_columns, column.id) > 0;
   }
@@ -205,7 +223,7 @@ class Binder {
     const TableColumn& column = contents_.columns[index];
     if (index < first_new_ || input_.columns()[offered].type || declared_type(column.name))
       return std::nullopt;
-    if (std::ranges::count(contents_.key, column.id) > 0) return {{index, {Kind::int64, Kind::date}, true}};
+    if (contents_.is_key(column)) return {{index, {Kind::int64, Kind::date}, true}};
     if (has_name(settings_.effective, column.name))
       return {{index, {Kind::date, Kind::timestamp, Kind::int64}, false}};
     if (same_name(column.name, settings_.sequence))

@@ -29,6 +29,7 @@ struct Binding {
   std::vector<ColumnId> added_columns;  ///< Those that the batch has.
   /// Columns that came after the batch with the same id was merged. Only its rerun may lack them.
   Names missing_unless_rerun;
+  Names notes;  ///< For the user.
 };
 
 /// Matches the input's columns to the table's, and adds new ones to `version`: all of them where it has none.

@@ -89,7 +89,7 @@ std::optional<Staged> stage_in_place(Cluster& cluster, Input& input, const Inges
   if (drops_rows || !input.can_seek() || input.open_end().empty()) return std::nullopt;
   Version bound = version;
   const Binding binding = bind_columns(input, plan, bound);
-  const Footprint footprint = estimate(cluster, input);
+  const Footprint footprint = estimate(cluster, input, bound.contents.settings);
   const Stripes stripes = limits.stripes(footprint.bytes);
 
   std::vector<Wanted> key;
@@ -100,7 +100,6 @@ std::optional<Staged> stage_in_place(Cluster& cluster, Input& input, const Inges
       survey(cluster, input, stripes, cluster.chunk_bytes() / 4 / footprint.row_bytes + 1);
   if (!stretches) return std::nullopt;
 
-  if (plan.settings.open_end.empty()) bound.contents.settings.open_end = input.open_end();
   version = std::move(bound);
   Staged staged{Shape(version.contents), stripes, {}, binding, 0, input.finish()};
   Loader loader{input, plan, binding, version.contents, staged.shape, *stretches};

@@ -34,10 +34,10 @@ Rows rows_to_send(const Chunk& chunk, const Shape& shape, const IngestPlan& plan
   return rows;
 }
 
-void keep_open_end(Cluster& cluster, const Input& input, const Observer::Tally& tally, Settings& settings) {
+void keep_open_end(Cluster& cluster, const Observer::Tally& tally, Settings& settings) {
   const Origin own = tally.open_end ? tally.open_end->first : INT64_MAX;
   const Origin first = cluster.min(own);
-  std::string spelling = input.open_end();
+  std::string spelling;
   for (const std::string& seen :
        cluster.all_gather(tally.open_end && own == first ? tally.open_end->second : "")) {
     if (spelling.empty()) spelling = seen;
@@ -72,8 +72,8 @@ std::optional<Staged> try_stage(Cluster& cluster, Input& input, const IngestPlan
   }
 
   const Observer::Tally& tally = observer.tally();
-  if (plan.flat != nullptr && plan.settings.open_end.empty())
-    keep_open_end(cluster, input, tally, contents.settings);
+  if (plan.flat != nullptr && plan.settings.open_end.empty() && input.open_end().empty())
+    keep_open_end(cluster, tally, contents.settings);
   const std::vector<int64_t> sums =
       cluster.sum({tally.rows, tally.other_days, tally.erased, tally.within_a_day});
   Staged staged{*shape, shuffle->stripes(), shuffle->finish(), binding, sums[0], input.finish()};
@@ -91,6 +91,7 @@ std::unique_ptr<Input> open_input(Cluster& cluster, const IngestPlan& plan, cons
   for (const Names& names : {settings.effective, settings.ignore})
     named.insert(named.end(), names.begin(), names.end());
   for (const auto& [name, type] : plan.settings.types) named.push_back(name);
+  if (contents.columns.empty()) named.insert(named.end(), settings.skip.begin(), settings.skip.end());
   if (!settings.sequence.empty()) named.push_back(settings.sequence);
   if (plan.flat != nullptr) named.insert(named.end(), {plan.flat->start_column, plan.flat->end_column});
   return Input::open(cluster, plan.input,
@@ -106,6 +107,8 @@ std::unique_ptr<Input> open_input(Cluster& cluster, const IngestPlan& plan, cons
 Staged stage(Cluster& cluster, Input& input, const IngestPlan& plan, Version& version,
              const StageLimits& limits) {
   cluster.meter().phase("read");
+  if (plan.flat != nullptr && plan.settings.open_end.empty() && !input.open_end().empty())
+    version.contents.settings.open_end = input.open_end();
   if (std::optional<Staged> staged = stage_in_place(cluster, input, plan, version, limits))
     return std::move(*staged);
   Inference inference;
@@ -118,10 +121,12 @@ Staged stage(Cluster& cluster, Input& input, const IngestPlan& plan, Version& ve
   }
 }
 
-Footprint estimate(Cluster& cluster, Input& input) {
+Footprint estimate(Cluster& cluster, Input& input, const Settings& settings) {
   std::vector<Wanted> readable;
   for (size_t column = 0; column < input.columns().size(); ++column) {
-    if (input.columns()[column].unreadable.empty()) readable.push_back({column, std::nullopt});
+    const InputColumn& offered = input.columns()[column];
+    if (offered.unreadable.empty() && !has_name(settings.skip, offered.name))
+      readable.push_back({column, std::nullopt});
   }
   input.start(readable);
   return extrapolate(cluster, input, input.next());

@@ -41,7 +41,8 @@ struct StageLimits {
 
 std::unique_ptr<Input> open_input(Cluster& cluster, const IngestPlan& plan, const Contents& contents);
 
-/// Reads the whole input. New columns, their types, and a flat table's open end go into `version`.
+/// Reads the whole input, or of a flat table that is in order of hash only the keys: `input` must outlive the
+/// runs. New columns, their types, and a flat table's open end go into `version`.
 Staged stage(Cluster& cluster, Input& input, const IngestPlan& plan, Version& version,
              const StageLimits& limits);
 
@@ -50,6 +51,6 @@ struct Footprint {
   int64_t bytes;
   int64_t row_bytes;
 };
-Footprint estimate(Cluster& cluster, Input& input);
+Footprint estimate(Cluster& cluster, Input& input, const Settings& settings);
 
 }  // namespace zipper

@@ -1,34 +1,29 @@
 #include <arrow/array.h>
 #include <arrow/record_batch.h>
 
+#include "formats/input/held_batches.hpp"
 #include "formats/input/typed_source.hpp"
 
 namespace zipper {
 namespace {
 
-void check(const arrow::Status& status) {
-  if (!status.ok()) fail(Exit::refused, "cannot read the record batches: {}", printable(status.ToString()));
-}
-
 class Batches final : public Source {
  public:
-  explicit Batches(std::shared_ptr<arrow::RecordBatchReader> reader) : reader_(std::move(reader)) {
-    const std::shared_ptr<arrow::Schema> schema = reader_->schema();
+  explicit Batches(HeldBatches& batches) : batches_(batches) {
+    const std::shared_ptr<arrow::Schema> schema = batches.schema();
     for (const auto& field : schema->fields())
       columns_.push_back(column_from_arrow(field->name(), *field->type()));
   }
 
   const std::vector<InputColumn>& columns() const override { return columns_; }
-  int64_t row_count() const override { return 0; }
+  int64_t row_count() const override { return batches_.row_count(); }
   void start(SourceRequest request) override { request_ = std::move(request); }
 
   std::optional<SourceRows> next() override {
     while (!batch_ || taken_ == batch_->num_rows()) {
-      check(reader_->ReadNext(&batch_));
+      batch_ = batches_.at(next_batch_);
       if (!batch_) return std::nullopt;
-      if (!batch_->schema()->Equals(*reader_->schema()))
-        check(arrow::Status::Invalid("a batch has another schema"));
-      check(batch_->ValidateFull());
+      ++next_batch_;
       taken_ = 0;
     }
     const int64_t count = std::min(pace_.rows(), batch_->num_rows() - taken_);
@@ -44,7 +39,8 @@ class Batches final : public Source {
   }
 
  private:
-  std::shared_ptr<arrow::RecordBatchReader> reader_;
+  HeldBatches& batches_;
+  size_t next_batch_ = 0;
   std::vector<InputColumn> columns_;
   SourceRequest request_;
   Pace pace_;
@@ -70,8 +66,6 @@ InputColumn column_from_arrow(std::string name, const arrow::DataType& type) {
   return column;
 }
 
-std::unique_ptr<Source> open_batches(std::shared_ptr<arrow::RecordBatchReader> batches) {
-  return std::make_unique<Batches>(std::move(batches));
-}
+std::unique_ptr<Source> open_batches(HeldBatches& batches) { return std::make_unique<Batches>(batches); }
 
 }  // namespace zipper

@@ -2,9 +2,9 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "formats/input/json_reader.hpp"
+#include "cluster/message.hpp"
+#include "column/utf8.hpp"
 #include "formats/input/listing.hpp"
-#include "formats/input/packing.hpp"
 #include "formats/input/probe.hpp"
 
 namespace zipper {
@@ -170,7 +170,7 @@ void Catalog::add_column(const InputColumn& column) {
   if (known.unreadable.empty()) known.unreadable = column.unreadable;
   if (!column.type) return;
   known.type = known.type ? wider(*known.type, *column.type) : column.type;
-  known.zoned = known.zoned || column.zoned;
+  known.zoned = (known.zoned || column.zoned) && known.type == Type(Kind::timestamp);
 }
 
 bool Catalog::has_column(std::string_view name) const { return by_name_.contains(fold_name(name)); }
@@ -210,6 +210,9 @@ std::vector<ColumnPlace> Catalog::place_columns(size_t file, const std::vector<s
       if (!unreadable.empty()) refuse(column, unreadable + "; leave it out with --skip");
       continue;
     }
+    // A listed member is the record's own, whatever the directories are called.
+    if (is_json(layout.format) && !settings_.context.json_paths.empty() && !columns_[column].from_path)
+      continue;
     bool is_in_path = false;
     for (const PathValue& directory : path_values(path)) {
       if (!same_name(settings_.column_name(directory.name), columns_[column].name)) continue;

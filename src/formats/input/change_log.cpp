@@ -24,6 +24,7 @@ class ChangeLogParser : public JsonLinesParser {
   void read_line(std::string_view line, Origin origin, Records& out) override {
     LogMessage message = messages_.read(line, format_);
     if (message.passed_over.empty() && !is_of_source(message)) message.passed_over = "other_tables";
+    if (message.truncates && is_named_by_source(message)) ++findings_.counts["truncates"];
     if (!message.passed_over.empty()) {
       ++findings_.counts[std::string(message.passed_over)];
       return;
@@ -46,17 +47,20 @@ class ChangeLogParser : public JsonLinesParser {
     }
   }
 
-  bool is_of_source(const LogMessage& message) {
+  /// Leaves the table's name in `name_`.
+  bool is_named_by_source(const LogMessage& message) {
     name_.assign(message.database).append(".");
     if (!message.namespace_name.empty()) name_.append(message.namespace_name).append(".");
     name_.append(message.table);
     const std::string& source = settings_.options.source;
-    if (!source.empty() && name_ != source &&
-        (message.namespace_name.empty() ||
-         (source != std::format("{}.{}", message.database, message.table) &&
-          source != std::format("{}.{}", message.namespace_name, message.table)))) {
-      return false;
-    }
+    return source.empty() || name_ == source ||
+           (!message.namespace_name.empty() &&
+            (source == std::format("{}.{}", message.database, message.table) ||
+             source == std::format("{}.{}", message.namespace_name, message.table)));
+  }
+
+  bool is_of_source(const LogMessage& message) {
+    if (!is_named_by_source(message)) return false;
     if (findings_.source.empty()) findings_.source = name_;
     if (findings_.source != name_) throw BadRecord({}, mixed_log_problem(findings_.source, name_), true);
     return true;

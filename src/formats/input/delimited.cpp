@@ -5,8 +5,8 @@
 #include <format>
 
 #include "base/text.hpp"
+#include "column/utf8.hpp"
 #include "formats/input/field_index.hpp"
-#include "formats/input/json_reader.hpp"
 #include "formats/input/limits.hpp"
 
 namespace zipper {

@@ -73,8 +73,9 @@ class FlatFile final : public Source {
     const std::optional<Names> names = file_.text_attribute("/", flat::kColumnsAttribute);
     if (!names) {
       refuse(
-          "it has no root attribute 'columns', so it is no flat table; for a table's segment, name the "
-          "table's directory");
+          "it has no root attribute 'columns', so it is no flat table. If it belongs to a table's directory, "
+          "use "
+          "'zipper merge' or 'zipper export' on that");
     }
     if (names->size() > kMaxColumns)
       refuse(std::format("it has more than {}", count_of(kMaxColumns, "column")));

@@ -6,8 +6,8 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "column/utf8.hpp"
 #include "formats/input/field_index.hpp"
-#include "formats/input/json_reader.hpp"
 #include "formats/input/limits.hpp"
 #include "formats/input/listing.hpp"
 

@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "column/parse_column.hpp"
+#include "column/utf8.hpp"
 #include "formats/input/json_cursor.hpp"
 #include "formats/input/records.hpp"
 
@@ -184,8 +185,6 @@ class JsonReader::Walker {
   std::vector<uint64_t> filled_in_;  // For each slot, the last record that had it.
   uint64_t serial_ = 0;
 };
-
-bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text); }
 
 JsonReader::JsonReader(Choose choose) : walker_(std::make_unique<Walker>(std::move(choose))) {}
 JsonReader::~JsonReader() = default;

@@ -11,8 +11,6 @@
 
 namespace zipper {
 
-bool is_utf8(std::string_view text);
-
 /// What is wrong with one record, as a `Flaw` words it.
 struct BadRecord : std::runtime_error {
   BadRecord(std::string in_column, const std::string& problem, bool past_limit = false)

@@ -9,6 +9,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "formats/hive.hpp"
 #include "formats/input.hpp"
 #include "formats/input/limits.hpp"
 
@@ -19,8 +20,9 @@ class Lister {
  public:
   void add(const std::string& path) {
     struct stat status{};
-    if (::stat(path.c_str(), &status) != 0) fail_errno("read", path, Exit::refused);
-    if (S_ISREG(status.st_mode)) {
+    if (::stat(path == "-" ? "/dev/stdin" : path.c_str(), &status) != 0)
+      fail_errno("read", path, Exit::refused);
+    if (S_ISREG(status.st_mode) && path != "-") {
       if (files.size() == kMaxFiles)
         fail(Exit::refused, "an input may have at most {}", count_of(kMaxFiles, "file"));
       files.push_back({path, 0, status.st_size});
@@ -67,7 +69,7 @@ std::vector<PathValue> path_values(std::string_view path) {
     if (equals == 0 || equals == std::string_view::npos) continue;
     const std::string_view value = path.substr(equals + 1, slash - equals - 1);
     values.push_back({arrow::util::UriUnescape(path.substr(0, equals))});
-    if (value != "__HIVE_DEFAULT_PARTITION__") values.back().value = arrow::util::UriUnescape(value);
+    if (value != kNullPartition) values.back().value = arrow::util::UriUnescape(value);
   }
   return values;
 }

@@ -93,7 +93,11 @@ LogMessage from_maxwell(const Members& members) {
 // Canal's `id` is no position: it counts batches, and starts again with the server.
 LogMessage from_canal(const Members& members) {
   const std::string_view type = required(members, kType);
-  if (members[kIsDdl] == "true") return {"ddl"};
+  if (members[kIsDdl] == "true")
+    return {.passed_over = "ddl",
+            .database = members[kDatabase],
+            .table = members[kTable],
+            .truncates = type == "TRUNCATE"};
   LogMessage message{.database = members[kDatabase], .table = members[kTable]};
   if (type == "UPDATE") {
     message.event.operation = Operation::update;
@@ -121,12 +125,16 @@ LogMessage debezium_without_operation(const Members& members) {
 LogMessage from_debezium(const Members& members) {
   const std::string_view op = members[kOp];
   if (op.empty()) return debezium_without_operation(members);
-  if (op == "t") return {"ddl"};
   if (op == "m") return {"markers"};
   LogMessage message{.database = members[kSourceDb],
                      .namespace_name = members[kSourceSchema],
                      .table = members[kSourceTable],
                      .schema = members[kSchema]};
+  if (op == "t") {
+    message.passed_over = "ddl";
+    message.truncates = true;
+    return message;
+  }
   if (op == "u") {
     message.event.operation = Operation::update;
     message.earlier_rows = members[kBefore];
@@ -181,7 +189,7 @@ std::optional<InputFormat> LogMessageReader::recognise(std::string_view line) {
   }
   const auto has = [&](auto... slots) { return (!members_[slots].empty() && ...); };
   const auto is_nested = [&](Slot slot) { return std::ranges::count(reader_.nested(), size_t{slot}) > 0; };
-  if (has(kIsDdl, kType, kEs) && (is_nested(kData) || members_[kIsDdl] == "true")) return InputFormat::canal;
+  if (has(kIsDdl, kType) && (is_nested(kData) || members_[kIsDdl] == "true")) return InputFormat::canal;
   const bool is_maxwell_ddl =
       members_[kType].starts_with("table-") || members_[kType].starts_with("database-");
   if (has(kDatabase, kType, kTs) && ((has(kTable) && is_nested(kData)) || is_maxwell_ddl))

@@ -25,6 +25,7 @@ struct LogMessage {
   std::string_view rows;
   std::string_view earlier_rows;  ///< Before an update, perhaps with only the members that it changed.
   std::string_view schema;
+  bool truncates = false;
 };
 
 class LogMessageReader {

@@ -173,6 +173,23 @@ class Orc final : public Source {
   }
 
  private:
+  /// Of the requested columns, as far as the file tells.
+  int64_t text_bytes_in(uint64_t stripe) const {
+    if (stripe >= file_->getNumberOfStripeStatistics()) return 0;
+    const auto statistics = file_->getStripeStatistics(stripe, /*includeRowIndex=*/false);
+    uint64_t bytes = 0;
+    for (const size_t column : request_.columns) {
+      const uint64_t id = file_->getType().getSubtype(column)->getColumnId();
+      if (id >= statistics->getNumberOfColumns()) continue;
+      const auto add = [&](const auto* of) {
+        bytes += of && of->hasTotalLength() ? of->getTotalLength() : 0;
+      };
+      add(dynamic_cast<const orc::StringColumnStatistics*>(statistics->getColumnStatistics(id)));
+      add(dynamic_cast<const orc::BinaryColumnStatistics*>(statistics->getColumnStatistics(id)));
+    }
+    return static_cast<int64_t>(bytes);
+  }
+
   bool open_next_stripe() {
     while (next_stripe_ < file_->getNumberOfStripes()) {
       const auto stripe = file_->getStripe(next_stripe_++);
@@ -183,6 +200,7 @@ class Orc final : public Source {
       options.include(std::list<uint64_t>(request_.columns.begin(), request_.columns.end()))
           .range(stripe->getOffset(), 1);
       stripe_ = file_->createRowReader(options);
+      pace_.enter_group(stripe_end_ - next_row_, text_bytes_in(next_stripe_ - 1), request_.chunk_bytes);
       return true;
     }
     next_row_ = stripe_end_;

@@ -75,6 +75,10 @@ class Parquet final : public Source {
       group_end_ += metadata_->RowGroup(group)->num_rows();
       if (!owns_group(request_, next_row_, group_end_ - next_row_)) continue;
       open(metadata_->Subset({group}));
+      uint64_t bytes = 0;
+      for (const size_t column : request_.columns)
+        bytes += metadata_->RowGroup(group)->ColumnChunk(leaves_[column])->total_uncompressed_size();
+      pace_.enter_group(group_end_ - next_row_, static_cast<int64_t>(bytes), request_.chunk_bytes);
       for (const size_t column : request_.columns) readers_.push_back(open_column(static_cast<int>(column)));
       return true;
     }

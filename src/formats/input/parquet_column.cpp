@@ -10,7 +10,6 @@
 #include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
 
-#include <cstring>
 #include <format>
 
 #include "column/calendar.hpp"

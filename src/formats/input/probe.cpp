@@ -129,17 +129,4 @@ Layout probe(const FileRange& file, const InputSettings& settings) {
   return layout;
 }
 
-FileRange complete_lines(FileRange range, const InputOptions& options) {
-  const Signature signature = read_signature(range, InputSettings(options, {}));
-  if (signature.typed_format || !signature.coding.is_plain()) return range;
-  while (range.end > range.begin) {
-    TextWindow window(range.path, {}, std::max<int64_t>(range.begin, range.end - kSampleBytes), range.end);
-    window.fill(kSampleBytes);
-    const size_t newline = window.text().rfind('\n');
-    range.end = window.place() + static_cast<int64_t>(newline + 1);
-    if (newline != std::string_view::npos) break;
-  }
-  return range;
-}
-
 }  // namespace zipper

@@ -1,17 +1,18 @@
 #include "formats/input/rejects.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 
 #include "base/fail.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "cluster/message.hpp"
 #include "formats/input/field_index.hpp"
-#include "formats/input/packing.hpp"
 #include "formats/input/text_window.hpp"
+#include "formats/staging.hpp"
 
 namespace zipper {
 namespace {
@@ -116,40 +117,44 @@ int64_t Rejects::finish(Cluster& cluster) {
     for (Unpacker in{message}; !in.rest.empty();) all.push_back({in.number(), in.text(), in.text()});
   }
   std::ranges::stable_sort(all, {}, &Flaw::origin);
-  cluster.on_root([&] { write(all); });
+  save(cluster, all);
   return count;
 }
 
-void Rejects::write(const std::vector<Flaw>& flaws) const {
+void Rejects::save(Cluster& cluster, const std::vector<Flaw>& flaws) const {
+  namespace fs = std::filesystem;
   const std::string& path = settings_.options.rejects;
-  const std::optional<File> earlier =
-      settings_.context.append_rejects ? File::open_if_present(path, O_RDONLY) : std::nullopt;
-  if (earlier && flaws.empty()) return;
-  make_directories(parent_of(path));
-  const std::string temporary = std::format("{}.{}.tmp", path, random_token());
-  File out(temporary, O_WRONLY | O_CREAT | O_EXCL);
-  try {
-    std::string text = earlier ? earlier->read_all() : "file,line,column,problem,record\n";
-    int64_t written = 0;
-    std::optional<LineWalker> walker;
-    for (const Flaw& flaw : flaws) {
-      const InputFile& file = catalog_.files()[file_of(flaw.origin)];
-      if (!walker || file_of((&flaw - 1)->origin) != file_of(flaw.origin)) walker.emplace(file);
-      const int64_t line = walker->move_to(place_of(flaw.origin));
-      text += std::format("{},{},{},{},{}\n", csv_field(file.path), line, csv_field(flaw.column),
-                          csv_field(settings_.respell(flaw.problem)), csv_field(walker->record()));
-      if (text.size() < kStepBytes) continue;
-      out.write_at(std::exchange(written, written + std::ssize(text)), text);
-      text.clear();
-    }
-    out.write_at(written, text);
-    out.sync();
-    out.close();
-    rename_durably(temporary, path);
-  } catch (...) {
-    ::unlink(temporary.c_str());
-    throw;
+  const auto on_root = [&](auto holds) { return cluster.any(cluster.is_root() && holds()); };
+  std::error_code ignored;
+  // A rename would destroy a pipe or a device.
+  if (on_root([&] { return fs::is_other(path, ignored); }))
+    return cluster.on_root([&] { write(path, "", flaws); });
+  const bool appends = on_root([&] { return settings_.context.append_rejects && fs::exists(path, ignored); });
+  if (appends && !cluster.any(!flaws.empty())) return;
+  Staging staging(cluster, path);
+  cluster.on_root([&] {
+    write(staging.path(), appends ? File(path, O_RDONLY).read_all() : "", flaws);
+    File(staging.path(), O_WRONLY).sync();
+    staging.publish();
+  });
+}
+
+void Rejects::write(const std::string& path, std::string_view earlier, const std::vector<Flaw>& flaws) const {
+  std::ofstream out(path);
+  out << (earlier.empty() ? "file,line,column,problem,record\n" : earlier);
+  std::optional<LineWalker> walker;
+  for (const Flaw& flaw : flaws) {
+    const InputFile& file = catalog_.files()[file_of(flaw.origin)];
+    if (!walker || file_of((&flaw - 1)->origin) != file_of(flaw.origin)) walker.emplace(file);
+    const int64_t number = walker->move_to(place_of(flaw.origin));
+    const std::string line =
+        std::format("{},{},{},{},{}\n", csv_field(file.path), number, csv_field(flaw.column),
+                    csv_field(settings_.respell(flaw.problem)), csv_field(walker->record()));
+    // A watch that could not commit reads the same records again.
+    if (earlier.rfind(line) == std::string_view::npos) out << line;
   }
+  out.close();
+  if (!out) fail_errno("write", settings_.options.rejects);
 }
 
 }  // namespace zipper

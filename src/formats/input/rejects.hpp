@@ -21,7 +21,6 @@ class Rejects {
   void add(const Flaw& flaw);
   /// The same for each row's first flaw, in input order. Returns the rows' origins, rising.
   std::vector<Origin> add_all(std::vector<Flaw> flaws);
-  void clear() { flaws_.clear(); }
   /// Collective. Writes the file, and returns the count over all ranks. Throws if there are too many.
   int64_t finish(Cluster& cluster);
 
@@ -29,7 +28,8 @@ class Rejects {
   int64_t limit() const;
   std::string describe(const Flaw& flaw) const;
   [[noreturn]] void refuse_too_many(const Flaw& first) const;
-  void write(const std::vector<Flaw>& flaws) const;
+  void save(Cluster& cluster, const std::vector<Flaw>& flaws) const;
+  void write(const std::string& path, std::string_view earlier, const std::vector<Flaw>& flaws) const;
 
   const Catalog& catalog_;
   const InputSettings& settings_;

@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "formats/delimiter.hpp"
+#include "formats/input/held_batches.hpp"
 #include "formats/input/text_window.hpp"
 
 namespace zipper {
@@ -36,6 +37,7 @@ InputSettings::InputSettings(InputOptions given, InputContext known)
   } catch (const Error& error) {
     throw Error(error.code(), respell(error.what()));
   }
+  if (options.batches) batches = std::make_shared<HeldBatches>(options.batches);
 }
 
 void InputSettings::read_options() {

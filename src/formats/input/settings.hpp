@@ -9,6 +9,8 @@
 
 namespace zipper {
 
+class HeldBatches;
+
 /// The options of one input, checked.
 struct InputSettings {
   /// Throws `Exit::usage`.
@@ -25,6 +27,7 @@ struct InputSettings {
   std::optional<char> delimiter;
   std::string encoding;  ///< Empty for UTF-8.
   ValueRules rules;
+  std::shared_ptr<HeldBatches> batches;  ///< Where `options` has them.
 
  private:
   void read_options();

@@ -13,6 +13,8 @@
 
 namespace zipper {
 
+class HeldBatches;
+
 /// What one rank reads of one file.
 struct SourceRequest {
   /// The requests of all ranks tile the file's rows. A format that cannot start just anywhere reads each row
@@ -56,8 +58,7 @@ std::unique_ptr<Source> open_parquet(const std::string& path);
 std::unique_ptr<Source> open_orc(const std::string& path);
 std::unique_ptr<Source> open_flat_hdf5(const std::string& path);
 
-/// This rank's own rows. Their count is unknown: `row_count` is zero, and a request's range is ignored. It is
-/// never started twice.
-std::unique_ptr<Source> open_batches(std::shared_ptr<arrow::RecordBatchReader> batches);
+/// This rank's own rows. `row_count` may be a guess, and a request's range is ignored.
+std::unique_ptr<Source> open_batches(HeldBatches& batches);
 
 }  // namespace zipper

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/fail.hpp"
 #include "column/builder.hpp"
 #include "formats/input/change_log.hpp"
 #include "formats/input/delimited.hpp"

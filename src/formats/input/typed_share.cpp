@@ -25,7 +25,7 @@ std::unique_ptr<Source> open_source(InputFormat format, const std::string& path,
                                     const InputSettings& settings) {
   if (format == InputFormat::parquet) return open_parquet(path);
   if (format == InputFormat::orc) return open_orc(path);
-  return format == InputFormat::h5 ? open_flat_hdf5(path) : open_batches(settings.options.batches);
+  return format == InputFormat::h5 ? open_flat_hdf5(path) : open_batches(*settings.batches);
 }
 
 TypedShare::TypedShare(const Catalog& catalog, const InputSettings& settings, const Selection& selection,

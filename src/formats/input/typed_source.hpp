@@ -31,7 +31,11 @@ inline bool owns_group(const SourceRequest& request, int64_t first_row, int64_t 
 /// Chooses how many rows to read at once, where their size is known only afterwards.
 class Pace {
  public:
-  int64_t rows() const { return rows_; }
+  int64_t rows() const { return std::min(rows_, most_in_group_); }
+  /// Bounds the reads of a row group or stripe, whose first rows may be far shorter than the rest.
+  void enter_group(int64_t rows, int64_t bytes, int64_t chunk_bytes) {
+    most_in_group_ = 2 * chunk_bytes / (std::max<int64_t>(bytes, 0) / rows + 1) + 1;
+  }
   void learn(const Chunk& read, int64_t chunk_bytes) {
     const auto row_bytes = static_cast<int64_t>(read.byte_size() / std::max<size_t>(read.size(), 1)) + 1;
     rows_ = std::clamp<int64_t>(chunk_bytes / row_bytes, 1, std::min(rows_ * 64, kMostRows));
@@ -40,6 +44,7 @@ class Pace {
  private:
   static constexpr int64_t kMostRows = 1 << 16;
   int64_t rows_ = 64;
+  int64_t most_in_group_ = kMostRows;
 };
 
 /// Runs calls to a format's library, whose exceptions mean that the file is not what it should be.

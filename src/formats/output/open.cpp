@@ -5,8 +5,8 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "column/arrow.hpp"
-#include "formats/output/staging.hpp"
 #include "formats/output/writers.hpp"
+#include "formats/staging.hpp"
 
 namespace zipper {
 namespace {

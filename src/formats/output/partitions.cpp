@@ -7,13 +7,13 @@
 #include "column/format.hpp"
 #include "column/gather.hpp"
 #include "column/wire.hpp"
+#include "formats/hive.hpp"
 
 namespace zipper {
 namespace {
 
 constexpr size_t kMaxPartitions = 100'000;
 constexpr size_t kMaxNameBytes = 255;
-constexpr std::string_view kNullValue = "__HIVE_DEFAULT_PARTITION__";
 
 /// Hive's own escapes, and more: what is left means nothing to a path, a glob or a shell.
 std::string escape(std::string_view text) {
@@ -58,12 +58,12 @@ Partitions::Partitions(Cluster& cluster, std::string_view option, const OutputPl
 }
 
 std::string Partitions::directory_of(const Column& column, size_t row) const {
-  if (column.is_null(row)) return escape(name_) + "=" + std::string(kNullValue);
+  if (column.is_null(row)) return escape(name_) + "=" + std::string(kNullPartition);
   const OutputLayout& layout = plan_.layout;
   const bool is_open = column_ == layout.end_column && column.values<Day>()[row] == kOpenDay;
   const std::string value = is_open && layout.open_end != "null" ? layout.open_end : to_text(column, row);
   std::string directory =
-      escape(name_) + "=" + (value == kNullValue ? "%5F" + value.substr(1) : escape(value));
+      escape(name_) + "=" + (value == kNullPartition ? "%5F" + value.substr(1) : escape(value));
   if (directory.ends_with(".tmp")) directory.replace(directory.size() - 4, 1, "%2E");  // Readers skip *.tmp.
   if (directory.size() > kMaxNameBytes) {
     refuse_value(plan_, column_, value, "is too long for a directory's name; partition by another column");
@@ -105,18 +105,18 @@ std::pair<Chunk, Rows> Partitions::sort_held() {
 }
 
 void Partitions::spill() {
-  if (!scratch_) scratch_ = File::anonymous(cluster_.scratch());
   const auto [rows, starts] = sort_held();
   ByteSink bytes;
+  std::vector<std::pair<size_t, Scratch::Place>> pieces;
   for (size_t i = 0; i < partitions_.size(); ++i) {
     if (starts[i] == starts[i + 1]) continue;
     const int64_t begin = std::ssize(bytes);
     serialize(rows.slice(starts[i], starts[i + 1] - starts[i]), bytes);
-    partitions_[i].spilled.push_back({scratch_bytes_ + begin, std::ssize(bytes) - begin});
+    pieces.push_back({i, {begin, std::ssize(bytes) - begin}});
   }
-  scratch_->write_at(scratch_bytes_, bytes.view());
-  scratch_bytes_ += std::ssize(bytes);
-  cluster_.meter().bytes_spilled += std::ssize(bytes);
+  const int64_t offset = scratch_.put(bytes.view());
+  for (const auto& [i, place] : pieces)
+    partitions_[i].spilled.push_back({offset + place.offset, place.bytes});
 }
 
 void Partitions::drain(const std::function<void(const std::string&, const Chunk&)>& visit) {
@@ -127,16 +127,12 @@ void Partitions::drain(const std::function<void(const std::string&, const Chunk&
   std::ranges::stable_sort(by_name, {},
                            [&](Row i) -> const std::string& { return partitions_[i].directory; });
   for (const Row i : by_name) {
-    for (const Extent extent : std::exchange(partitions_[i].spilled, {})) {
-      const Buffer bytes = allocate(extent.bytes);
-      ensure(scratch_->read_at(extent.offset, bytes->mutable_data(), extent.bytes) ==
-             static_cast<size_t>(extent.bytes));
-      visit(partitions_[i].directory, deserialize(bytes));
-    }
+    for (const Scratch::Place place : std::exchange(partitions_[i].spilled, {}))
+      visit(partitions_[i].directory, deserialize(scratch_.get(place)));
     if (starts[i] < starts[i + 1])
       visit(partitions_[i].directory, rows.slice(starts[i], starts[i + 1] - starts[i]));
   }
-  scratch_bytes_ = 0;
+  scratch_.clear();
 }
 
 }  // namespace zipper

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/file.hpp"
+#include "cluster/scratch.hpp"
 #include "formats/output/plan.hpp"
 
 namespace zipper {
@@ -25,13 +25,9 @@ class Partitions {
   void drain(const std::function<void(const std::string& directory, const Chunk& rows)>& visit);
 
  private:
-  struct Extent {
-    int64_t offset;
-    int64_t bytes;
-  };
   struct Partition {
     std::string directory;
-    std::vector<Extent> spilled;
+    std::vector<Scratch::Place> spilled;
   };
 
   std::string directory_of(const Column& column, size_t row) const;
@@ -52,8 +48,7 @@ class Partitions {
   std::vector<Chunk> held_;
   std::vector<uint32_t> held_partitions_;  // Of each held row.
   int64_t held_bytes_ = 0;
-  std::optional<File> scratch_;
-  int64_t scratch_bytes_ = 0;
+  Scratch scratch_{cluster_};
 };
 
 }  // namespace zipper

@@ -8,8 +8,8 @@
 #include "base/text.hpp"
 #include "formats/output/partitions.hpp"
 #include "formats/output/rounds.hpp"
-#include "formats/output/staging.hpp"
 #include "formats/output/writers.hpp"
+#include "formats/staging.hpp"
 
 namespace zipper {
 namespace {
@@ -20,7 +20,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view kMarker = ".zipper-parts";
 
 std::string part_name(int64_t generation, int rank, const OutputPlan& plan) {
-  return std::format("part-{:05}-{:05}.{}", generation, rank, plan.format_name());
+  return std::format("part-{:05}-{:05}.{}", generation, rank,
+                     plan.layout.extension.empty() ? plan.format_name() : plan.layout.extension);
 }
 
 bool is_part(const fs::path& path) {
@@ -29,7 +30,8 @@ bool is_part(const fs::path& path) {
          stem.find_first_not_of("0123456789-", 5) == std::string::npos;
 }
 
-void check_replaceable(const std::string& target) {
+/// Where CSV is only the default, parts of another format are not replaced by it.
+void check_replaceable(const std::string& target, bool is_csv_by_default) {
   if (!fs::exists(target)) return;
   if (!fs::is_directory(target)) {
     fail(Exit::usage, "{} is a file; for part files, name a directory", printable(target));
@@ -40,6 +42,10 @@ void check_replaceable(const std::string& target) {
     const std::string name = entry->path().filename();
     const bool is_own = entry->is_directory() ? entry.depth() == 0 && name.find('=') != std::string::npos
                                               : name == kMarker || is_part(name);
+    if (is_marked && is_csv_by_default && is_part(name) && !name.ends_with(".csv")) {
+      fail(Exit::usage, "the directory {} holds {} parts; say with --format what is to replace them",
+           printable(target), printable(entry->path().extension().string()));
+    }
     if (is_marked && is_own) continue;
     fail(Exit::usage,
          "the directory {} holds {}, which zipper did not write; name a new directory, or empty this one",
@@ -56,14 +62,14 @@ class Parts final : public Output {
  public:
   Parts(Cluster& cluster, const OutputOptions& options, const OutputPlan& plan)
       : cluster_(cluster),
-        alone_(MPI_COMM_SELF, cluster.environment()),
+        alone_(cluster.alone()),
         plan_(plan),
         partitions_(options.partition_by.empty()
                         ? nullptr
                         : std::make_unique<Partitions>(cluster, options.partition_by, plan)),
         staging_(cluster, options.path) {
     cluster.on_root([&] {
-      check_replaceable(staging_.target());
+      check_replaceable(staging_.target(), options.format.empty() && plan.format == OutputFormat::csv);
       make_directory(staging_.path());
       unsynced_.emplace_back(fs::path(staging_.path()) / kMarker, O_WRONLY | O_CREAT);
     });
@@ -94,7 +100,7 @@ class Parts final : public Output {
     sync_closed();
     cluster_.on_root([&] {
       sync_directory(staging_.path());
-      check_replaceable(staging_.target());
+      check_replaceable(staging_.target(), false);
       staging_.publish();
     });
   }

@@ -55,6 +55,13 @@ OutputPlan::OutputPlan(const OutputOptions& options, OutputLayout rows)
   if (!options.partition_by.empty() && !is_parts_directory(options)) {
     fail(Exit::usage, "--partition-by writes a directory; give -o a path that ends with /");
   }
+  if (has_name(Names{".gz", ".zst", ".bz2", ".xz", ".zip"},
+               std::filesystem::path(options.path).extension().string())) {
+    fail(Exit::usage,
+         "zipper does not compress text, so it cannot write {}; pipe its output to the compressor, or write "
+         ".parquet or .orc",
+         printable(options.path));
+  }
   format = choose_format(options);
   if (format == OutputFormat::tsv) delimiter = '\t';
   if (format == OutputFormat::hive) delimiter = '\1';

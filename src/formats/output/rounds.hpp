@@ -3,7 +3,6 @@
 // Small steps that several writers share.
 
 #include <functional>
-#include <vector>
 
 #include "cluster/cluster.hpp"
 #include "column/column.hpp"

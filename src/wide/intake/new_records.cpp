@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cluster/gather_rows.hpp"
 #include "cluster/shuffle.hpp"
 
 namespace zipper {
@@ -43,12 +44,12 @@ NewRecords::NewRecords(Cluster& cluster, const WideTable& table, const Version& 
     Feed feed = *feeds[side];
     feed.append_rejects |= std::exchange(has_rejects_file, true);
     cluster.meter().phase("read");
-    read(table.sides[side], feed);
+    read(table.sides[side], feed, base.number == 0);
     if (transaction != nullptr) write_arrivals(*transaction);
   }
 }
 
-void NewRecords::read(const Side& side, const Feed& feed) {
+void NewRecords::read(const Side& side, const Feed& feed, bool is_first) {
   RecordsInput input(cluster_, table_.job, side, feed);
   std::optional<Chunk> records = input.next();
   const double first_bytes = records ? static_cast<double>(records->byte_size()) : 0;
@@ -71,6 +72,7 @@ void NewRecords::read(const Side& side, const Feed& feed) {
     cluster_.meter().progress(input.progress(), std::ssize(rows));
   }
   eraser_.share();
+  if (is_first) input.note_empty_fields();
 
   const std::vector<int64_t> sums = cluster_.sum({count, count - admitted, bytes});
   read_records_[&side - table_.sides.data()] = sums[0];

@@ -34,7 +34,7 @@ class NewRecords {
     int64_t bytes;
   };
 
-  void read(const Side& side, const Feed& feed);
+  void read(const Side& side, const Feed& feed, bool is_first);
   std::vector<SortedRun> beside_known(Arrivals& arrivals, const Version& base);
   void write_side(Transaction& transaction, Arrivals& arrivals);
   void write_arrivals(Transaction& transaction);

@@ -87,6 +87,9 @@ Chunk RecordsInput::visits_in(const InputRows& rows) {
 
   const InputRows visits{take(rows.values.select(columns_between(0, listed)), entries),
                          take(rows.origin, entries)};
+  filled_.resize(listed);
+  for (size_t index = 0; index < listed; ++index)
+    filled_[index] += std::ssize(entries) - static_cast<int64_t>(visits.values[index].count_nulls());
   RowCheck check(*input_, wanted_, visits);
   const size_t time = field(*side_.column("ts"));
   const std::vector<Instant> instants = check.instants(time);
@@ -160,6 +163,19 @@ Chunk RecordsInput::changes_in(const InputRows& rows) {
                  is_log ? rows.position : Column::nulls(Kind::int64, count), operations}};
   append_columns(records, rows.values.select(columns_between(0, side_.fields.size())));
   return take(records, check.good_rows());
+}
+
+void RecordsInput::note_empty_fields() {
+  if (side_.latest_wins) return;
+  filled_.resize(side_.fields.size());
+  const std::vector<int64_t> filled = cluster_.sum(filled_);
+  Names empty;
+  for (size_t index = 0; index < filled.size(); ++index) {
+    if (filled[index] == 0) empty.push_back(job_.paths[index]);
+  }
+  if (empty.empty() || empty.size() == filled.size()) return;
+  cluster_.note(std::format("no visit has {}; if the job misspells that, correct it and start a new state",
+                            printable(join(empty))));
 }
 
 std::map<std::string, int64_t> RecordsInput::finish() {

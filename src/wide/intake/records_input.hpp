@@ -25,6 +25,8 @@ class RecordsInput {
   /// This rank's next records, perhaps none; nothing at the end.
   std::optional<Chunk> next();
   double progress() const { return input_->progress(); }
+  /// Collective. Tells the user of the fields that no visit had.
+  void note_empty_fields();
   /// Collective. The counts of rows that were left out, by reason.
   std::map<std::string, int64_t> finish();
 
@@ -41,6 +43,7 @@ class RecordsInput {
   std::unique_ptr<Input> input_;
   // The listed columns; then for visits the page and the previous page, and for orders any `order_id`.
   std::vector<Wanted> wanted_;
+  std::vector<int64_t> filled_;  // How many visits have each listed field.
   int64_t not_entry_pages_ = 0;
   int64_t anonymous_ = 0;
 };

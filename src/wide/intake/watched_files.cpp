@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
+#include "cluster/message.hpp"
 #include "column/sort.hpp"
-#include "formats/input/packing.hpp"
 #include "wide/flow.hpp"
 
 namespace zipper {

@@ -1,5 +1,6 @@
 #include "wide/join/as_of_join.hpp"
 
+#include "cluster/gather_rows.hpp"
 #include "cluster/shuffle.hpp"
 #include "column/compare.hpp"
 #include "column/convert.hpp"
@@ -18,6 +19,7 @@ constexpr size_t kKeyColumn = 3;
 constexpr uint64_t kFactsPerSample = 256;
 constexpr size_t kLeastHotSamples = 8;
 constexpr size_t kMostHotKeys = 1024;
+constexpr int64_t kMostSamples = 256 * kMostHotKeys;
 
 Hash spread(int64_t identity) { return mix(static_cast<uint64_t>(identity) ^ 0x5851f42d4c957f2d); }
 
@@ -70,7 +72,7 @@ void AsOfJoin::add(const Chunk& facts, const Chunk& keys, std::vector<Day> days,
       const auto is_blank = [&](const Column& key) { return key.is_null(row) || key.raw(row, 1).empty(); };
       counts_.keyless += std::ranges::any_of(keys.columns, is_blank) ? 1 : 0;
     } else if (spread(identities[row]) % kFactsPerSample == 0) {
-      sample_.push_back(hashes[row]);
+      sample_.emplace_back(hashes[row], spread(identities[row]) / kFactsPerSample);
     }
   }
   Chunk rows{{Column::of(Kind::int64, hashes), identity, Column::of(Kind::date, days)}};
@@ -81,8 +83,13 @@ void AsOfJoin::add(const Chunk& facts, const Chunk& keys, std::vector<Day> days,
 }
 
 void AsOfJoin::find_hot_keys() {
+  const uint64_t one_in = cluster_.sum(std::ssize(sample_)) / kMostSamples + 1;
+  std::vector<Hash> thinned;
+  for (const auto& [hash, number] : std::exchange(sample_, {})) {
+    if (number % one_in == 0) thinned.push_back(hash);
+  }
   const std::vector<Type> one_hash{Kind::int64};
-  const Chunk all = all_gather_rows(cluster_, one_hash, {{{Column::of(Kind::int64, sample_)}}});
+  const Chunk all = all_gather_rows(cluster_, one_hash, {{{Column::of(Kind::int64, thinned)}}});
   std::vector<Hash> sample(hashes_of(all).begin(), hashes_of(all).end());
   std::ranges::sort(sample);
   const size_t least = std::max(kLeastHotSamples, sample.size() / kMostHotKeys + 1);

@@ -45,8 +45,8 @@ class AsOfJoin {
   std::vector<Type> key_types_;
   Spool spool_;
   Counts counts_;
-  std::vector<Hash> sample_;
-  std::vector<Hash> hot_;  // Rising.
+  std::vector<std::pair<Hash, uint64_t>> sample_;  // A key's hash, and a random number.
+  std::vector<Hash> hot_;                          // Rising.
   Chunk hot_observations_;
 };
 

@@ -27,7 +27,9 @@ void FactReader::bind() {
   wanted_.clear();
   for (size_t index = 0; index < offered.size(); ++index) {
     const InputColumn& column = input_->columns()[index];
-    if (has_name(choices_.skip, column.name)) continue;
+    const bool is_named =
+        types[index] || has_name(choices_.on, column.name) || same_name(choices_.at, column.name);
+    if (has_name(choices_.skip, column.name) || (column.from_path && !is_named)) continue;
     if (!column.unreadable.empty()) {
       fail(Exit::refused, "{}: the column {} {}; leave it out with --skip", printable(input_->name()),
            quote(column.name), column.unreadable);

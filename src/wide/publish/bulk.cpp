@@ -58,7 +58,8 @@ void BulkSender::flush() {
     if (ends_.empty()) return;
     if (ends_.size() < before) backoff = {};
     if (!backoff.wait()) {
-      fail(Exit::system, "the server stayed too busy (HTTP 429) for {}", count_of(std::ssize(ends_), "item"));
+      fail(Exit::system, "the server stayed too busy (HTTP 429 or 503) for {}",
+           count_of(std::ssize(ends_), "item"));
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/fail.hpp"
+#include "base/system.hpp"
 #include "base/text.hpp"
 
 namespace zipper {
@@ -15,11 +16,6 @@ constexpr long kConnectSeconds = 10;
 constexpr long kRequestSeconds = 60;
 constexpr int kMostBrokenConnections = 3;
 constexpr size_t kMostAnswerBytes = 64 << 20;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 size_t keep_answer(char* bytes, size_t, size_t count, void* answer) {
   auto& text = *static_cast<std::string*>(answer);
@@ -46,14 +42,14 @@ HttpClient::HttpClient(const Destination& destination)
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
   curl_easy_setopt(curl, CURLOPT_TIMEOUT, kRequestSeconds);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_answer);
-  if (const std::string authorities = variable("SSL_CERT_FILE"); !authorities.empty()) {
+  if (const std::string authorities(variable("SSL_CERT_FILE")); !authorities.empty()) {
     curl_easy_setopt(curl, CURLOPT_CAINFO, authorities.c_str());
   }
   use_credentials(destination);
 }
 
 void HttpClient::use_credentials(const Destination& destination) {
-  const std::string user = variable("ZIPPER_SEARCH_USER"), password = variable("ZIPPER_SEARCH_PASSWORD");
+  const std::string user(variable("ZIPPER_SEARCH_USER")), password(variable("ZIPPER_SEARCH_PASSWORD"));
   const std::string key(trim(variable("ZIPPER_SEARCH_API_KEY")));
   if (key.empty() && user.empty() && password.empty()) return;
   if (!destination.is_private && variable("ZIPPER_SEARCH_PLAIN_HTTP") != "1") {

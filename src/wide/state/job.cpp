@@ -66,6 +66,9 @@ void require_same_job(const WideJob& job, const Version& version) {
   const auto counted = [](const WideJob& of) { return of.counts_users ? "users" : "devices"; };
   require("the columns", describe(made.columns), describe(job.columns));
   require("the details' columns", describe(made.detail_columns), describe(job.detail_columns));
+  require("the fields", printable(join(made.paths)), printable(join(job.paths)));
+  require("--page", quote(made.page), quote(job.page));
+  require("--previous-page", quote(made.previous_page), quote(job.previous_page));
   require("--timezone", quote(made.timezone), quote(job.timezone));
   require("--count", counted(made), counted(job));
 }

@@ -15,7 +15,6 @@ namespace zipper {
 inline constexpr size_t kRecordDay = 1;
 inline constexpr size_t kRecordInstant = 2;
 inline constexpr size_t kRecordHour = 3;
-inline constexpr size_t kRecordPosition = 3;
 inline constexpr size_t kRecordOperation = 4;
 
 /// One kind of record: visits, orders or details.

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "cluster/gather_rows.hpp"
 #include "column/compare.hpp"
 #include "column/format.hpp"
 #include "column/sort.hpp"
@@ -97,8 +98,10 @@ Schema Dimension::open_file(const std::string& source) {
   std::vector<Wanted> wanted{{require_attribute(offered, "id", source), std::nullopt}};
   Schema schema;
   for (const std::string& name : attributes_) {
-    wanted.push_back({require_attribute(offered, name, source), std::nullopt});
-    schema.push_back(offered[wanted.back().column]);
+    const size_t column = require_attribute(offered, name, source);
+    // Asking for the type puts a time that the file holds in UTC on the wall clock.
+    wanted.push_back({column, offered[column].type});
+    schema.push_back(offered[column]);
   }
   input->start(wanted);
 

@@ -1,4 +1,4 @@
-#include "formats/output/staging.hpp"
+#include "formats/staging.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
