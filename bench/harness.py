@@ -119,7 +119,8 @@ class Bench:
         return timings
 
     def limit_seconds(self, read_bytes: int, written_bytes: int) -> float:
-        rates = measure_rates(self.scratch, self.cores, min(self.users * 50, 512 << 20))
+        # A disk's cache takes a short burst faster than a long one, so the sample is of about the same size.
+        rates = measure_rates(self.scratch, self.cores, 1 << min(written_bytes.bit_length(), 32))
         return rates.seconds(read_bytes, written_bytes)
 
     def _limit_seconds(self, contender: Contender) -> float | None:

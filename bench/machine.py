@@ -3,6 +3,7 @@
 import functools
 import os
 import platform
+import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -43,7 +44,7 @@ def measure_rates(directory: Path, cores: int, total_bytes: int) -> Rates:
             while file.readinto(buffer):
                 pass
 
-    def best_rate(work: Callable[[Path], None], before: Callable[[Path], object]) -> float:
+    def median_rate(work: Callable[[Path], None], before: Callable[[Path], object]) -> float:
         seconds = []
         for _ in range(3):
             for path in paths:
@@ -52,11 +53,14 @@ def measure_rates(directory: Path, cores: int, total_bytes: int) -> Rates:
                 started = time.perf_counter()
                 list(pool.map(work, paths))
                 seconds.append(time.perf_counter() - started)
-        return blocks * BLOCK_BYTES * cores / min(seconds)
+        return blocks * BLOCK_BYTES * cores / statistics.median(seconds)
 
-    os.sync()
-    write_rate = best_rate(write, lambda path: path.unlink(missing_ok=True))
-    rates = Rates(best_rate(read, Path.stat), write_rate)
+    def clear(path: Path) -> None:
+        path.unlink(missing_ok=True)
+        os.sync()
+
+    write_rate = median_rate(write, clear)
+    rates = Rates(median_rate(read, Path.stat), write_rate)
     for path in paths:
         path.unlink()
     return rates

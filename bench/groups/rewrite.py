@@ -60,7 +60,7 @@ def run(bench: Bench) -> Iterator[Result]:
             writes=out,
         )
 
-    h5, duck, parquet, polars, first_night, one_rank = bench.race(
+    h5, duck, parquet, polars, first_night, one_rank, parquet_on_one = bench.race(
         ours("zipper, HDF5", own, "-n", bench.cores),
         Contender(
             "DuckDB",
@@ -79,8 +79,10 @@ def run(bench: Bench) -> Iterator[Result]:
         ),
         ours("zipper, HDF5 in order of id", by_id, "-n", bench.cores),
         ours("itself on one rank", own, "-n", 1),
+        ours("itself, Parquet on one rank", old, "-n", 1),
     )
     yield versus("rewrite, its own HDF5 to HDF5", h5, duck, polars, must=1.5, goal=3)
     yield versus("rewrite, HDF5 in order of id to HDF5", first_night, duck, polars, must=1.5, goal=3)
     yield versus("rewrite, Parquet to Parquet", parquet, duck, polars, must=0.8, goal=2)
-    yield versus(f"rewrite on {bench.cores} ranks", h5, one_rank, must=1.6, goal=1.9)
+    yield versus(f"rewrite of HDF5 on {bench.cores} ranks", h5, one_rank, must=1.6, goal=1.9)
+    yield versus(f"rewrite of Parquet on {bench.cores} ranks", parquet, parquet_on_one, must=1.6, goal=1.9)

@@ -60,9 +60,9 @@ void Shuffle::keep(std::vector<Buffer> pieces) {
     pack_sorted(unpack(std::move(pieces)), merged);
     pieces = {copy_to_buffer(merged.view())};
   }
-  for (Buffer& piece : pieces) {
+  for (const Buffer& piece : pieces) {
+    held_.push_back(slabs_.keep(piece, held_bytes_));
     held_bytes_ += piece->size();
-    held_.push_back(std::move(piece));
   }
   if (held_bytes_ <= limit_bytes_) return;
 
@@ -106,6 +106,7 @@ std::vector<SortedRun> Shuffle::release_held() {
   const int64_t block_bytes = slice_bytes(cluster_, held_.size());
   if (!held_.empty()) runs.push_back(unpack_in_blocks(std::exchange(held_, {}), block_bytes));
   held_bytes_ = 0;
+  slabs_ = {};
   return runs;
 }
 

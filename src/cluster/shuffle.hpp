@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cluster/cluster.hpp"
+#include "cluster/slabs.hpp"
 #include "cluster/stripes.hpp"
 #include "column/sorted_run.hpp"
 
@@ -35,6 +36,7 @@ class Shuffle {
   Stripes stripes_;
   int64_t limit_bytes_;
   ByteSink outgoing_;
+  Slabs slabs_;
   std::vector<Buffer> held_;  // Packed.
   int64_t held_bytes_ = 0;
   std::vector<std::vector<SortedRun>> spilled_;  // By how often their rows were spilled, less one.
