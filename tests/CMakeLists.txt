@@ -42,6 +42,9 @@ target_compile_definitions(formats_test PRIVATE ZIPPER_SOURCE_DIR="${PROJECT_SOU
 
 add_library(faults MODULE faults/faults.cpp)
 target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
+# It is loaded into mpirun too, which has no sanitizer's runtime.
+target_compile_options(faults PRIVATE -fno-sanitize=all)
+target_link_options(faults PRIVATE -fno-sanitize=all)
 
 zipper_test(cli)
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from runner import BINARY, ROOT
+from runner import BINARY
 from stage import RANKS
 
-LIBRARY = Path(os.environ.get("ZIPPER_FAULTS", ROOT / "build/tests/libfaults.so"))
+LIBRARY = BINARY.parents[1] / "tests/libfaults.so"
 
 
 class Point(NamedTuple):

@@ -70,7 +70,7 @@ def test_a_full_disk_changes_nothing_until_there_is_room(name, tmp_path, small_d
 
 def test_a_full_scratch_directory_is_named(zipper, small_disk):
     (zipper.directory / "data").mkdir()
-    zipper.write("users.csv", rows(range(300000), "a"))
+    zipper.write("users.csv", rows(range(1000000), "a"))
     zipper = small_disk(zipper.directory)
     zipper.leave_free(64 << 10)
     command = ["init", "t", "users.csv", "--key", "id", "--date", "2024-01-01", "--memory", "4M"]

@@ -58,11 +58,12 @@ def test_ignored_columns_that_change_most_rows_get_a_hint(zipper):
     assert "ignored" in noisy.stderr
 
 
-def test_a_misspelt_column_that_was_to_stay_out_is_not_stored(zipper):
+def test_a_misspelt_column_that_was_to_stay_out_or_be_renamed_is_not_stored(zipper):
     zipper.write("a.csv", "id,passwd,is_deleted\n1,s,0\n")
     init = ("init", "t", "a.csv", "--key", "id", "--date", "2024-01-01")
     assert "did you mean 'passwd'" in zipper(*init, "--skip", "password", code=2).stderr
     assert "did you mean 'is_deleted'" in zipper(*init, "--delete-when", "is_deletd=1", code=2).stderr
+    assert "did you mean 'passwd'" in zipper(*init, "--rename", "password:pin", code=2).stderr
     assert "--skip names 'secret', which a.csv lacks" in zipper(*init, "--skip", "secret").stderr
 
 

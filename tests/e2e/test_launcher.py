@@ -139,7 +139,8 @@ def test_a_lost_rank_is_a_system_failure(zipper):
 
 @pytest.mark.parametrize("count", [1, 2])
 def test_needs_no_environment(zipper, count):
-    assert len(zipper.rows("generate", "users", "--users", 3, ranks=count, prefix=["env", "-i"])) == 3
+    bare = ["env", "-i", "ASAN_OPTIONS=" + os.environ.get("ASAN_OPTIONS", "")]
+    assert len(zipper.rows("generate", "users", "--users", 3, ranks=count, prefix=bare)) == 3
 
 
 def test_the_users_mpi_settings_win(zipper):

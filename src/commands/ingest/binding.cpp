@@ -45,7 +45,7 @@ class Binder {
     add_new_columns();
     if (creating_) choose_key();
     check_options();
-    if (plan_.option_prefix.empty()) check_left_out();
+    if (plan_.option_prefix.empty()) check_slips();
     bind_table_columns();
     if (plan_.flat == nullptr && !offered_.empty()) bind_controls();
     return std::move(binding_);
@@ -192,8 +192,8 @@ class Binder {
       require_value_column(name, "--missing-as-null");
   }
 
-  /// A slip in one of these names would store the very column that was to stay out.
-  void check_left_out() {
+  /// A slip in one of these names would store the very column that was to stay out, or to be renamed.
+  void check_slips() {
     const Names all = names_of(contents_.schema());
     const std::span<const std::string> added = std::span(all).subspan(first_new_);
     const auto check = [&](const std::string& name, std::string_view option) {
@@ -206,6 +206,9 @@ class Binder {
     };
     for (const std::string& name : plan_.settings.skip) check(name, "--skip");
     if (plan_.settings.delete_when && plan_.flat == nullptr) check(delete_column_, "--delete-when");
+    for (const auto& [from, to] : plan_.input.rename) {
+      if (!find_offered(to)) check(from, "--rename");
+    }
   }
 
   static bool has(const Batch& batch, const TableColumn& column) {

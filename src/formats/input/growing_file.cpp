@@ -1,33 +1,11 @@
-#include <bit>
-
 #include "formats/input.hpp"
 #include "formats/input/limits.hpp"
 #include "formats/input/probe.hpp"
-#include "formats/input/quote_tracker.hpp"
+#include "formats/input/record_start.hpp"
 #include "formats/input/signature.hpp"
-#include "formats/input/text_window.hpp"
 
 namespace zipper {
 namespace {
-
-constexpr int64_t kStepBytes = 64 << 10;
-
-/// The end of the last whole record in a range that starts one; nothing if it holds none.
-std::optional<int64_t> last_record_end(const FileRange& range, Dialect dialect) {
-  std::optional<int64_t> end;
-  QuoteTracker tracker;
-  for (TextWindow window(range.path, {}, range.begin, range.end); !window.is_last();
-       window.drop(window.text().size())) {
-    window.fill(kStepBytes);
-    const std::string_view text = window.text();
-    for (size_t at = 0; at < text.size(); at += kScanBytes) {
-      const uint64_t newlines =
-          tracker.pass(text.data() + at, std::min(kScanBytes, text.size() - at), dialect).newlines;
-      if (newlines != 0) end = window.place() + static_cast<int64_t>(at + std::bit_width(newlines));
-    }
-  }
-  return end;
-}
 
 /// A file's first line may be half written. If it is wrong for good, reading the file says why.
 Layout layout_so_far(const FileRange& range, const InputSettings& settings) {

@@ -65,23 +65,43 @@ QuoteTracker state_at(const std::string& path, int64_t place, Dialect dialect, i
   }
 }
 
-}  // namespace
-
-int64_t find_record_start(const FileRange& share, Dialect dialect, int64_t known_start) {
-  if (share.begin <= known_start) return known_start;
-  const int64_t before = share.begin - 1;
-  QuoteTracker tracker = dialect.quoted ? state_at(share.path, before, dialect, known_start) : QuoteTracker{};
-  for (TextWindow window(share.path, {}, before, share.end); !window.is_last();
+/// Calls `visit(place, newlines)` with a bit for each line end that ends a record, while it returns true.
+template <class Visit>
+void scan_record_ends(const FileRange& range, Dialect dialect, QuoteTracker tracker, Visit visit) {
+  for (TextWindow window(range.path, {}, range.begin, range.end); !window.is_last();
        window.drop(window.text().size())) {
     window.fill(kStepBytes);
     const std::string_view text = window.text();
     for (size_t at = 0; at < text.size(); at += kScanBytes) {
       const uint64_t newlines =
           tracker.pass(text.data() + at, std::min(kScanBytes, text.size() - at), dialect).newlines;
-      if (newlines != 0) return window.place() + static_cast<int64_t>(at) + std::countr_zero(newlines) + 1;
+      if (newlines != 0 && !visit(window.place() + static_cast<int64_t>(at), newlines)) return;
     }
   }
-  return share.end;
+}
+
+}  // namespace
+
+int64_t find_record_start(const FileRange& share, Dialect dialect, int64_t known_start) {
+  if (share.begin <= known_start) return known_start;
+  const int64_t before = share.begin - 1;
+  const QuoteTracker tracker =
+      dialect.quoted ? state_at(share.path, before, dialect, known_start) : QuoteTracker{};
+  int64_t start = share.end;
+  scan_record_ends({share.path, before, share.end}, dialect, tracker, [&](int64_t place, uint64_t newlines) {
+    start = place + std::countr_zero(newlines) + 1;
+    return false;
+  });
+  return start;
+}
+
+std::optional<int64_t> last_record_end(const FileRange& range, Dialect dialect) {
+  std::optional<int64_t> end;
+  scan_record_ends(range, dialect, {}, [&](int64_t place, uint64_t newlines) {
+    end = place + std::bit_width(newlines);
+    return true;
+  });
+  return end;
 }
 
 }  // namespace zipper
