@@ -74,8 +74,7 @@ class FlatFile final : public Source {
     if (!names) {
       refuse(
           "it has no root attribute 'columns', so it is no flat table. If it belongs to a table's directory, "
-          "use "
-          "'zipper merge' or 'zipper export' on that");
+          "use 'zipper merge' or 'zipper export' on that");
     }
     if (names->size() > kMaxColumns)
       refuse(std::format("it has more than {}", count_of(kMaxColumns, "column")));
