@@ -15,8 +15,9 @@ class Cluster;
 /// Runs commands on the ranks of a communicator.
 ///
 /// Every rank makes every call, in the same order and with the same arguments; only `InputOptions::batches`
-/// and `OutputOptions::sink` differ by rank. MPI must be initialised before a session is made, and finalised
-/// only after it is gone. A session works on its own duplicate of the communicator, from one thread.
+/// and `OutputOptions::sink` differ by rank. MPI must be initialised, for `MPI_THREAD_FUNNELED` or more,
+/// before a session is made, and finalised only after it is gone. A session works on its own duplicate of the
+/// communicator, from one thread.
 class Session {
  public:
   explicit Session(MPI_Comm communicator, Environment environment = {});

@@ -12,6 +12,13 @@
 #include "base/fail.hpp"
 
 namespace zipper {
+namespace {
+
+void sync_descriptor(int descriptor, const std::string& path) {
+  if (::fsync(descriptor) != 0) fail_errno("sync", path);
+}
+
+}  // namespace
 
 File::File(std::string path, int flags)
     : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
@@ -36,16 +43,18 @@ File File::anonymous(const std::string& directory) {
   return {descriptor, "a scratch file (see --scratch) in " + directory};
 }
 
-File::File(File&& other) noexcept
-    : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+File::File(File&& other) noexcept { *this = std::move(other); }
 
 File& File::operator=(File&& other) noexcept {
   path_.swap(other.path_);
   std::swap(descriptor_, other.descriptor_);
+  std::swap(early_sync_, other.early_sync_);
+  std::swap(early_sync_bytes_, other.early_sync_bytes_);
   return *this;
 }
 
 File::~File() {
+  if (early_sync_.valid()) early_sync_.wait();
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
@@ -85,10 +94,19 @@ void File::write_at(int64_t offset, std::string_view bytes) {
 // A failure here shows again at the sync, which is where it counts.
 void File::start_writeback() const { ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
 
-void File::stream_out() const {
+void File::stream_out(bool leads) {
   constexpr int64_t kLargeBytes = 128 << 20;
   start_writeback();
-  if (size() > kLargeBytes) ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
+  const int64_t bytes = size();
+  // The end stays, as a write that continues a page would have to read it back, behind all that is queued.
+  if (bytes > kLargeBytes) ::posix_fadvise(descriptor_, 0, bytes - kLargeBytes, POSIX_FADV_DONTNEED);
+  if (!leads || bytes <= early_sync_bytes_ + kLargeBytes) return;
+  if (early_sync_.valid()) {
+    if (early_sync_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+    early_sync_.get();
+  }
+  early_sync_bytes_ = bytes;
+  early_sync_ = std::async(std::launch::async, sync_descriptor, descriptor_, path_);
 }
 
 Lock File::try_lock() {
@@ -98,7 +116,8 @@ Lock File::try_lock() {
 }
 
 void File::sync() {
-  if (::fsync(descriptor_) != 0) fail_errno("sync", path_);
+  if (early_sync_.valid()) early_sync_.get();
+  sync_descriptor(descriptor_, path_);
 }
 
 void File::close() {

@@ -3,6 +3,7 @@
 // Checked POSIX files. Every failure throws an `Error` that names the path.
 
 #include <cstdint>
+#include <future>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,8 +37,10 @@ class File {
   /// Asks the kernel to start writing dirty pages now, so that the final sync overlaps with computing.
   void start_writeback() const;
   /// The same for an output that zipper will not read. Once it is large, the pages that are on disk leave the
-  /// cache, so that it reuses a few and does not push out everything else.
-  void stream_out() const;
+  /// cache, so that it reuses a few and does not push out everything else. A disk with a cache of its own
+  /// empties that only at a sync, so the one writer that `leads` also syncs now and then, on a thread. A
+  /// failure there is thrown by a later call, or by `sync`.
+  void stream_out(bool leads);
   /// The lock belongs to the descriptor, so that it also keeps out other sessions of this process.
   Lock try_lock();
   void sync();
@@ -49,6 +52,8 @@ class File {
 
   std::string path_;
   int descriptor_ = -1;
+  std::future<void> early_sync_;
+  int64_t early_sync_bytes_ = 0;  // The size when it started.
 };
 
 void sync_directory(const std::string& path);

@@ -285,7 +285,7 @@ void Writer::write(Dataset dataset, int64_t first, std::string_view bytes) {
   }
 }
 
-void Writer::stream_out() const { state_->file->stream_out(); }
+void Writer::stream_out() const { state_->file->stream_out(state_->cluster.is_root()); }
 
 void Writer::close() {
   State& state = *state_;

@@ -64,6 +64,20 @@ def test_error(stage, points, cause, record_property):
     record_property(f"{cause} points", len(chosen))
 
 
+@pytest.mark.parametrize("name", ["large.csv", "large.h5"])
+def test_failed_early_sync_of_a_large_output(zipper, name):
+    """The system reports a lost write only once, so the final sync would succeed."""
+    data = zipper.directory / "data"
+    data.mkdir()
+    command = ("generate", "users", "--users", 1_500_000, "-o", f"data/{name}")
+    early, final, *_ = points_of(zipper, command, call="fsync")
+    assert (early.rank, early.path) == (final.rank, final.path)
+    (data / name).unlink()
+    result = zipper(*command, ranks=RANKS, env=preload(zipper, early, "eio", call="fsync"), code=1)
+    assert os.strerror(errno.EIO) in result.stderr
+    assert list(data.iterdir()) == []
+
+
 def test_failure_reported_after_succeeding(stage, points, record_property):
     chosen = [point for point in points if point.call in PUBLISH]
 

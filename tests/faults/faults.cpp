@@ -3,9 +3,9 @@
 //   FAULT_DIRECTORY  Only operations on files under it count.
 //   FAULT_LOG        Gets a line for each: rank, process id, call, path, and whether the fault struck.
 //   FAULT_RANK, FAULT_AT  The rank, and which of its operations, from 1.
-//   FAULT_ACTION     kill or stop before it; eio: fail it; enospc: fail it and all later ones that need
-//   space;
-//                    lie: do it, and report failure.
+//   FAULT_ACTION     kill or stop before it; eio: fail it; lie: do it, and report failure;
+//                    enospc: fail it and all later ones that need space.
+//   FAULT_CALL       If set, only this call counts.
 //   FAULT_READS      If set, opening a file to read counts too.
 //   FAULT_NO_LOCKS   If set, the error number with which locking the table fails.
 
@@ -61,7 +61,7 @@ void log(const std::string& line) {
 std::string_view action_for(const char* call, const std::string& path, Space space) {
   static std::atomic<int> count = 0;
   const std::string_view directory = setting("FAULT_DIRECTORY");
-  if (directory.empty() || !path.starts_with(directory)) return {};
+  if (directory.empty() || !path.starts_with(directory) || setting("FAULT_CALL", call) != call) return {};
   const std::string rank(setting("OMPI_COMM_WORLD_RANK", "0"));
   const std::string_view action = setting("FAULT_ACTION");
   const int number = ++count;

@@ -170,7 +170,7 @@ class OrcFile final : public Output {
       tail_->add(rest.substr(theirs.statistics_bytes), rest.substr(0, theirs.statistics_bytes),
                  theirs.shift_bytes);
     });
-    file_.stream_out();
+    file_.stream_out(cluster_.is_root());
   }
 
   void commit() override {

@@ -103,7 +103,7 @@ class ParquetFile final : public Output {
       auto length = static_cast<uint32_t>(bytes->size());
       footer_->AppendRowGroups(*parquet::FileMetaData::Make(bytes->data(), &length));
     });
-    file_.stream_out();
+    file_.stream_out(cluster_.is_root());
   }
 
   void commit() override {

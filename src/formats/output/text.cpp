@@ -33,7 +33,7 @@ class TextFile final : public Output {
     }
     lines_.truncate(0);
     round_begin_ += share.total;
-    file_.stream_out();
+    file_.stream_out(cluster_.is_root());
   }
 
   void commit() override { end_round(); }
