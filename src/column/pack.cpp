@@ -129,6 +129,7 @@ std::vector<int64_t> pack(const Chunk& chunk, std::span<const Row> rows, std::sp
   if (rows.empty()) return sizes;
   const std::vector<RowPair> pairs = same_hash_pairs(chunk, rows);
   std::vector<Thinned> columns;
+  columns.reserve(chunk.columns.size());
   for (const Column& column : chunk.columns) columns.emplace_back(column, rows, pairs);
 
   for (size_t index = 0; index < counts.size(); ++index) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/fail.hpp"
+#include "column/utf8.hpp"
 #include "formats/input/json_reader.hpp"
 #include "formats/input/records.hpp"
 
