@@ -11,8 +11,8 @@ import threading
 
 import pytest
 from faults import wait_until
-from namespace import Network
 from manual import BASH, furnish, shown
+from namespace import Network
 from runner import Job
 from search import StandIn, call, opensearch
 
